@@ -1,0 +1,34 @@
+# The first supported Python on the PATH. To choose one: make lab PYTHON=python3.12
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && exit; done; echo python3)
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: lab test test-extra lint notebooks setup
+
+lab: $(READY)
+	$(BIN)/python -m tfr_tutorial lab
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+test-extra: $(READY)
+	$(BIN)/python -m pytest -m extra tests
+
+lint: $(READY)
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
+
+# Re-execute in place: all lessons, or some, as in `make notebooks ONLY="03 04"`.
+notebooks: $(READY)
+	$(BIN)/python tools/run_notebooks.py $(ONLY)
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	$(if $(shell "$(PYTHON)" -c '$(SUPPORTED)' 2>/dev/null && echo yes),,$(error TensorFlow needs Python 3.11, 3.12 or 3.13, but $(PYTHON) is $(or $(shell "$(PYTHON)" --version 2>&1 | grep '^Python'),not installed); install one and run make with PYTHON=python3.12, or use environment.yml))
+	$(BIN)/python -m pip --version >/dev/null 2>&1 || "$(PYTHON)" -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@

@@ -1,0 +1,59 @@
+"""The helpers behind the notebooks: `import tfr_tutorial as tt`.
+
+The names in `__all__` are the whole public interface; every module path is private. They load on
+first use, so importing the package does not import TensorFlow.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tfr_tutorial.data.mnist import load_mnist
+    from tfr_tutorial.data.normalise import load_digit
+    from tfr_tutorial.data.strips import digit_strips
+    from tfr_tutorial.errors import DamagedDataError
+    from tfr_tutorial.exercises.catalogue import exercise
+    from tfr_tutorial.pipelines.loader import load_dataset
+    from tfr_tutorial.pipelines.session import queue_session
+    from tfr_tutorial.records.writer import write_records
+    from tfr_tutorial.runtime import setup, work_in
+    from tfr_tutorial.visuals import show
+
+__all__ = [
+    "DamagedDataError",
+    "digit_strips",
+    "exercise",
+    "load_dataset",
+    "load_digit",
+    "load_mnist",
+    "queue_session",
+    "setup",
+    "show",
+    "work_in",
+    "write_records",
+]
+
+_HOMES = {
+    "DamagedDataError": "errors",
+    "digit_strips": "data.strips",
+    "exercise": "exercises.catalogue",
+    "load_dataset": "pipelines.loader",
+    "load_digit": "data.normalise",
+    "load_mnist": "data.mnist",
+    "queue_session": "pipelines.session",
+    "setup": "runtime",
+    "work_in": "runtime",
+    "write_records": "records.writer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "show":
+        return importlib.import_module(f"{__name__}.visuals.show")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

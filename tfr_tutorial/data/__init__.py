@@ -1,0 +1,1 @@
+"""MNIST and pictures, as NumPy arrays. Nothing here imports TensorFlow."""

@@ -1,0 +1,110 @@
+"""The process a lesson runs in: a quiet TensorFlow, seeds, devices and the work folder."""
+
+import contextlib
+import functools
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tfr_tutorial.errors import InputError
+
+
+def setup(*, seed: int = 0, verbose: bool = False) -> None:
+    """Import TensorFlow quietly, seed every generator and let GPU memory grow on demand.
+
+    Call it before importing TensorFlow yourself. `verbose=True` keeps TensorFlow's logs, which
+    are the only place some warnings appear; its native logs can only be switched on in a process
+    that has not imported TensorFlow yet.
+    """
+    tf = import_tensorflow(verbose=verbose)
+    for gpu in tf.config.list_physical_devices("GPU"):
+        with contextlib.suppress(RuntimeError):  # The GPU is in use, so its memory policy is fixed.
+            tf.config.experimental.set_memory_growth(gpu, True)
+    tf.get_logger().setLevel(logging.INFO if verbose else logging.ERROR)
+    logging.getLogger("absl").setLevel(logging.INFO if verbose else logging.ERROR)
+    tf.keras.utils.set_random_seed(seed)
+
+
+def import_tensorflow(*, verbose: bool = False) -> Any:
+    """Return TensorFlow, imported with our defaults. The user's own variables win."""
+    if "tensorflow" in sys.modules:
+        return sys.modules["tensorflow"]
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "0" if verbose else "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # Faster convolutions on AMD CPUs too.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Also covers graph sessions.
+    os.environ.setdefault("KERAS_BACKEND", "tensorflow")  # Whatever ~/.keras/keras.json says.
+    quiet = os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3"
+    with _native_stderr_hidden() if quiet else contextlib.nullcontext():
+        import tensorflow
+    return tensorflow
+
+
+@contextlib.contextmanager
+def _native_stderr_hidden() -> Iterator[None]:
+    """Drop what C++ code writes to stderr: the import's banners ignore the log level."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+
+
+def device_name() -> str:
+    """Where TensorFlow puts a model in this process: "GPU" if it sees one, else "CPU"."""
+    return "GPU" if import_tensorflow().config.list_logical_devices("GPU") else "CPU"
+
+
+def checkout_around(folder: Path) -> Path | None:
+    """The root of the project's checkout that holds `folder`, if there is one."""
+    for root in (folder, *folder.parents):
+        if os.path.isdir(root / "notebooks") and os.path.isfile(root / "tfr_tutorial/runtime.py"):
+            return root
+    return None
+
+
+@functools.cache
+def _starting_folder() -> Path:
+    """The current folder as it was before `work_in` first changed it."""
+    return Path.cwd()
+
+
+def work_root() -> Path:
+    """`TFR_WORKDIR`, or else `tfr_work` in the checkout or, outside one, the starting folder."""
+    start = _starting_folder()
+    if chosen := os.environ.get("TFR_WORKDIR"):
+        return start / Path(chosen).expanduser()
+    return (checkout_around(start) or start) / "tfr_work"
+
+
+def work_folder(name: str) -> Path:
+    """The folder `name` under the work folder, created if need be."""
+    if name in ("", "..") or Path(name).name != name:
+        raise InputError(f"{name!r} is not a plain folder name. Use one such as 'my_lesson'.")
+    root = work_root()
+    try:
+        is_new = not root.exists()
+        (root / name).mkdir(parents=True, exist_ok=True)
+        if is_new:
+            (root / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise InputError(
+            f"The work folder {root / name} cannot be created ({error.strerror}). "
+            "Set TFR_WORKDIR to a folder you can write to."
+        ) from None
+    return root / name
+
+
+def work_in(name: str) -> None:
+    """Make the folder `name` under the work folder the current one.
+
+    A lesson then uses bare file names. They read better than full paths, and they spare
+    TensorFlow's file patterns any brackets in the folders above.
+    """
+    os.chdir(work_folder(name))
