@@ -1,0 +1,122 @@
+"""Reading a written folder as a `tf.data.Dataset`."""
+
+import functools
+import math
+import os
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from tfr_tutorial.errors import DamagedDataError, InputError
+from tfr_tutorial.records.manifest import FILE_NAME, Feature, check_shards, read_manifest
+
+SHUFFLE_BUFFER = 10_000
+OPEN_SHARDS = 16
+
+
+def load_dataset(
+    folder: str | os.PathLike[str],
+    *,
+    batch_size: int,
+    shuffle: bool = False,
+    seed: int | None = None,
+    image_size: int | None = None,
+) -> tf.data.Dataset:
+    """One epoch of the records in `folder`, as batches of dicts with the dtypes and shapes written.
+
+    Unshuffled, the order is the written one. Shuffled, each pass has a new order, and the same
+    `seed` gives the same sequence of orders. `image_size` scales the feature "image" to fit a
+    square of that side, padded with zeros.
+    """
+    source = Path(folder).expanduser()
+    _require_count("batch_size", batch_size)
+    manifest = read_manifest(source)
+    check_shards(source, manifest)
+    if image_size is not None:
+        _require_count("image_size", image_size)
+        _require_image(source, manifest.features.get("image"))
+    try:
+        spec = {name: _spec(feature) for name, feature in manifest.features.items()}
+    except TypeError as error:
+        raise DamagedDataError(
+            f"{source / FILE_NAME} names an unknown dtype ({error}). Restore it from a copy."
+        ) from None
+
+    @tf.autograph.experimental.do_not_convert
+    def parse(records: tf.Tensor) -> dict[str, tf.Tensor]:
+        stored = tf.io.parse_example(records, spec)
+        batch = {name: _restore(stored[name], manifest.features[name]) for name in spec}
+        if image_size is not None:
+            batch["image"] = _fit_square(batch["image"], int(image_size))
+        return batch
+
+    paths = [str((source / shard.file).absolute()) for shard in manifest.shards]
+    compression = "" if manifest.compression == "NONE" else manifest.compression
+    read = functools.partial(tf.data.TFRecordDataset, compression_type=compression)
+    if shuffle and len(paths) > 1:
+        files = tf.data.Dataset.from_tensor_slices(paths).shuffle(len(paths), seed=seed)
+        records = files.interleave(read, cycle_length=min(len(paths), OPEN_SHARDS))
+    else:
+        records = read(paths)
+    # Gives the epoch its length, and fails if a shard shrinks after check_shards has seen it.
+    records = records.apply(tf.data.experimental.assert_cardinality(manifest.records))
+    if shuffle:
+        records = records.shuffle(SHUFFLE_BUFFER, seed=seed)
+    # Batch first: one call that parses 128 records is several times faster than 128 calls.
+    return records.batch(batch_size).map(parse).prefetch(tf.data.AUTOTUNE)
+
+
+def _require_count(name: str, value: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
+        raise InputError(f"{name} is {value!r}. Give a whole number of 1 or more.")
+
+
+def _require_image(source: Path, feature: Feature | None) -> None:
+    if feature is None or feature.dtype == "string" or len(feature.shape) not in (2, 3):
+        raise InputError(
+            f'{source} has no feature "image" of shape (height, width) or (height, width, '
+            "channels), so there is nothing to resize. Leave image_size out."
+        )
+
+
+def _spec(feature: Feature) -> tf.io.FixedLenFeature | tf.io.FixedLenSequenceFeature:
+    tf.as_dtype(feature.dtype)
+    if feature.encoding == "raw":
+        return tf.io.FixedLenFeature([], tf.string)
+    kinds = {"int64_list": tf.int64, "float_list": tf.float32, "bytes_list": tf.string}
+    if width := math.prod(feature.shape):
+        return tf.io.FixedLenFeature([width], kinds[feature.encoding])
+    return tf.io.FixedLenSequenceFeature([], kinds[feature.encoding], allow_missing=True)
+
+
+def _restore(stored: tf.Tensor, feature: Feature) -> tf.Tensor:
+    """A parsed batch, back in the dtype and shape that were written."""
+    dtype = tf.as_dtype(feature.dtype)
+    shape = [tf.shape(stored)[0], *feature.shape]
+    if feature.encoding != "raw":
+        return tf.cast(tf.reshape(stored, shape), dtype)
+    octets = tf.io.decode_raw(stored, tf.uint8)
+    numpy_dtype = np.dtype(dtype.as_numpy_dtype)
+    if numpy_dtype.itemsize > 1:  # decode_raw itself lacks uint32 and uint64.
+        return tf.bitcast(tf.reshape(octets, [*shape, numpy_dtype.itemsize]), dtype)
+    octets = tf.reshape(octets, shape)
+    if dtype in (tf.uint8, tf.bool):
+        return tf.cast(octets, dtype)
+    if dtype == tf.int8 or dtype.is_quantized:
+        return tf.bitcast(octets, dtype)
+    # The experimental 8-, 4- and 2-bit types have no bitcast.
+    small = tf.numpy_function(lambda a: a.view(numpy_dtype), [octets], dtype, stateful=False)
+    small.set_shape(octets.shape)
+    return small
+
+
+def _fit_square(images: tf.Tensor, side: int) -> tf.Tensor:
+    flat = images.shape.rank == 3
+    pixels = tf.cast(images[..., tf.newaxis] if flat else images, tf.float32)
+    height, width = (max(1, round(n * side / max(images.shape[1:3]))) for n in images.shape[1:3])
+    pixels = tf.image.resize(pixels, (height, width), antialias=True)
+    pixels = tf.image.resize_with_crop_or_pad(pixels, side, side)
+    pixels = pixels if images.dtype.is_floating else tf.round(pixels)
+    return tf.cast(pixels[..., 0] if flat else pixels, images.dtype)

@@ -1,0 +1,1 @@
+"""Folders of TFRecord shards: how values are stored, written and listed."""
