@@ -1,0 +1,1 @@
+"""Opening the lessons, and checking that a machine can run them."""

@@ -1,0 +1,73 @@
+"""Finding the lessons, copying them for a learner, and starting JupyterLab on them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from tfr_tutorial.errors import DamagedDataError
+from tfr_tutorial.runtime import checkout_around
+
+FIRST_LESSON = "00_start_here.ipynb"
+DEFAULT_COPY = Path("tfr-lessons")
+
+# Each is left out when the user passes the same option, since Jupyter refuses one given twice.
+JUPYTER_DEFAULTS = {
+    "ip": "--ServerApp.ip=127.0.0.1",
+    "default_url": f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
+    # JupyterLab would otherwise go online for news, updates and its list of extensions.
+    "news_url": "--LabApp.news_url=None",
+    "check_for_updates_class": "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "extension_manager": "--LabApp.extension_manager=readonly",
+}
+
+
+def original_lessons() -> Path:
+    """The lessons that came with this installation: in the wheel, or else in the checkout."""
+    here = Path(__file__).parent
+    for folder in (here / "lessons", here.parents[1] / "notebooks"):
+        if (folder / FIRST_LESSON).is_file():
+            return folder
+    raise DamagedDataError(f"{here / 'lessons'} holds no lessons. Reinstall tfr-tutorial.")
+
+
+def prepare_lessons(folder: Path | None) -> tuple[Path, int]:
+    """The folder to open, and how many lessons were copied there. No file is ever replaced."""
+    if folder is None:
+        if checkout := checkout_around(Path.cwd()):
+            return checkout / "notebooks", 0
+        folder = Path() if Path(FIRST_LESSON).is_file() else DEFAULT_COPY
+    if folder.exists() and not folder.is_dir():
+        raise FileExistsError(f"{folder} is a file. Give a folder for the lessons.")
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [
+        p for p in original_lessons().glob("*.ipynb") if not os.path.lexists(folder / p.name)
+    ]
+    for lesson in missing:
+        draft = (
+            folder / f".{lesson.name}.unfinished"
+        )  # A half-copied lesson would be kept for ever.
+        draft.write_bytes(lesson.read_bytes())
+        draft.rename(folder / lesson.name)
+    return folder, len(missing)
+
+
+def jupyter_command(extra: list[str]) -> list[str]:
+    """JupyterLab on loopback with its token, offline, opening the first lesson."""
+    given = {word.lstrip("-").partition("=")[0].rpartition(".")[2] for word in extra}
+    defaults = [option for name, option in JUPYTER_DEFAULTS.items() if name not in given]
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and not given & {"allow-root", "allow_root"}:
+        defaults.append("--allow-root")  # In a container, root is often the only user.
+    return [sys.executable, "-m", "jupyterlab", *defaults, *extra]
+
+
+def open_lessons(folder: Path, extra: list[str]) -> NoReturn:
+    """Hand this process over to JupyterLab."""
+    os.chdir(folder)
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # Our kernel, not another "python3".
+    command = jupyter_command(extra)
+    sys.stdout.flush()
+    if os.name == "posix":
+        os.execv(command[0], command)
+    sys.exit(subprocess.call(command))

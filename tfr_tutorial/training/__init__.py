@@ -1,0 +1,1 @@
+"""Models, the recipes that train them from records, and prediction."""
