@@ -1,0 +1,111 @@
+"""JupyterLab, started as a learner starts it, in a real browser."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("TFR_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("no Chromium on the PATH; install it, or name it in TFR_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """(the address that `tfr-tutorial lab` prints, the folder of its copy of the lessons)."""
+    home = tmp_path_factory.mktemp("lab")
+    names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_WORKSPACES_DIR", "TFR_WORKDIR")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("TF_")}
+    environment.update({name: str(home / name) for name in names})
+    command = [sys.executable, "-m", "tfr_tutorial", "lab", str(home / "lessons"), "--"]
+    command += ["--no-browser", "--port=0", "--expose-app-in-browser"]
+    with (home / "log").open("w") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+    try:
+        for _ in range(600):
+            printed = (home / "log").read_text()
+            if found := re.search(r"http://127\.0\.0\.1:[1-9]\d+/\S*token=[0-9a-f]{16,}", printed):
+                break
+            time.sleep(0.2)
+        assert found, printed
+        yield found[0], home / "lessons"
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+class Lab:
+    """One browser tab."""
+
+    def __init__(self, page, address, folder):
+        self.page, self.address, self.folder = page, address, folder
+        self.origin = "http://" + urlsplit(address).netloc
+
+    def command(self, name, **arguments):
+        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+        self.page.evaluate(script, [name, arguments])
+
+    def open(self, lesson):
+        (path,) = self.folder.glob(f"{lesson}_*.ipynb")
+        self.cells = nbformat.read(path, as_version=4).cells
+        self.page.goto(f"{self.origin}/lab/tree/{path.name}?reset&{urlsplit(self.address).query}")
+        self.page.wait_for_function(
+            "() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+            "?.status === 'idle'"
+        )
+
+    def select(self, tag):
+        index = next(i for i, c in enumerate(self.cells) if tag in c.metadata.get("tags", []))
+        self.page.evaluate(
+            "async i => { const notebook = jupyterapp.shell.currentWidget.content;"
+            "notebook.deselectAll(); notebook.activeCellIndex = i;"
+            "await notebook.scrollToItem(i, 'center') }",
+            index,
+        )
+        return self.page.locator(".jp-Cell.jp-mod-active")
+
+    def run_to(self, tag):
+        """Run the lesson as far as the first cell with `tag`, and return that cell."""
+        self.select(tag)
+        self.command("notebook:run-all-above")
+        self.select(tag)
+        self.command("notebook:run-cell")
+        return self.select(tag)
+
+    def photograph(self, cell, name):
+        """Save light and dark screenshots, if TFR_SCREENSHOTS names a folder."""
+        if folder := os.environ.get("TFR_SCREENSHOTS"):
+            for theme in ("Dark", "Light"):
+                self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+                self.page.wait_for_selector(f'body[data-jp-theme-name="JupyterLab {theme}"]')
+                expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+                cell.screenshot(path=Path(folder) / f"{name}-{theme.lower()}.png")
+
+
+@pytest.fixture
+def lab(browser, server):
+    context = browser.new_context(viewport={"width": 1280, "height": 1000}, has_touch=True)
+    context.set_default_timeout(120_000)
+    lab, requested = Lab(context.new_page(), *server), []
+    context.on("request", lambda request: requested.append(request.url))
+    yield lab
+    lab.page.evaluate("() => window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+    context.close()
+    assert [url for url in requested if not url.startswith((lab.origin, "data:", "blob:"))] == []

@@ -1,0 +1,147 @@
+import contextlib
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.extra
+
+SEVEN = [(60, 50), (110, 48), (160, 50), (130, 110), (100, 180)]
+ZERO = [(110, 40), (75, 65), (65, 115), (80, 170), (115, 182), (150, 160), (158, 105), (145, 55)]
+
+
+def widget(lab, lesson):
+    lab.open(lesson)
+    cell = lab.run_to("widget")
+    expect(cell.locator(".tfr-note")).to_be_visible()
+    return cell, cell.locator(".tfr-note")
+
+
+@contextlib.contextmanager
+def redrawn(cell):
+    picture = cell.locator("img.widget-image")
+    before = picture.get_attribute("src")
+    yield
+    expect(picture).not_to_have_attribute("src", before)
+
+
+def slide(cell, label, fraction):
+    track = cell.locator(".widget-slider", has_text=label).locator(".noUi-base")
+    track.scroll_into_view_if_needed()
+    width = track.bounding_box()["width"]
+    track.click(position={"x": 1 + fraction * (width - 2), "y": 2}, force=True)
+
+
+def choose(cell, label, option):
+    cell.locator(".widget-dropdown", has_text=label).locator("select").select_option(label=option)
+
+
+def test_the_printed_address_opens_the_first_lesson_and_the_token_is_needed(lab):
+    assert lab.page.request.get(f"{lab.origin}/api/contents").status == 403
+    lab.page.goto(lab.address)
+    expect(lab.page.get_by_role("heading", name="00 · Start here")).to_be_visible()
+
+
+def test_digit_browser_and_an_exercise_answered_wrongly_then_rightly(lab):
+    cell, note = widget(lab, "00")
+    with redrawn(cell):
+        slide(cell, "Oddness", 1)
+    with redrawn(cell):
+        choose(cell, "Digit", "5")
+    expect(note).to_contain_text("4,963 pictures of 5")
+    lab.photograph(cell, "00-widget")
+
+    cell = lab.run_to("exercise")
+    expect(cell.locator(".tfr-card")).to_contain_text("Not attempted")
+    for operator, verdict in (("//", "WrongExpected"), ("/", "Right")):
+        cell.locator(".cm-content").fill(
+            f"def scale_pixels(images):\n    return images {operator} 255\n\n"
+            'tt.exercise("00.scale_pixels").check(scale_pixels)'
+        )
+        lab.page.keyboard.press("Control+Enter")
+        expect(cell.locator(".tfr-card")).to_contain_text(verdict)
+        lab.photograph(cell, f"00-{verdict[:5].lower()}")
+
+
+def test_record_anatomy(lab):
+    cell, note = widget(lab, "01")
+    expect(note).to_contain_text("reads 1 record")
+    cell.get_by_label("Flip this byte").check()
+    expect(note).to_contain_text("length check FAILS")
+    with redrawn(cell):
+        slide(cell, "Byte", 0.6)
+    expect(note).to_contain_text("payload check FAILS")
+    lab.photograph(cell, "01-widget")
+
+
+def test_live_queue(lab):
+    cell, note = widget(lab, "03")
+    cell.get_by_role("button", name="Start").click()
+    expect(note).to_contain_text("the consumer waits")
+    slide(cell, "Producers", 1)
+    expect(note).to_contain_text("the producers wait")
+    lab.photograph(cell, "03-widget")
+    cell.get_by_role("button", name="Stop").click()
+    expect(note).to_contain_text("Stopped")
+
+
+def test_thread_timeline(lab):
+    cell, note = widget(lab, "04")
+    with redrawn(cell):
+        choose(cell, "Event", "crashes inside stop_on_exception")
+    expect(note).to_contain_text("bad record")
+    choose(cell, "Event", "crashes, unguarded")
+    expect(note).to_contain_text("Nobody heard")
+    lab.photograph(cell, "04-widget")
+
+
+def test_shuffle_explorer(lab):
+    cell, note = widget(lab, "05")
+    expect(note).not_to_contain_text("10.0 different")
+    lab.photograph(cell, "05-widget")
+    with redrawn(cell):
+        slide(cell, "min_after_dequeue", 1)
+    expect(note).to_contain_text("10.0 different")
+
+
+def test_pipeline_builder(lab):
+    cell, note = widget(lab, "06")
+    expect(note).to_contain_text("Records mix across batches")
+    with redrawn(cell):
+        cell.get_by_role("button", name="swap").first.click()
+    expect(note).to_contain_text("run of neighbours")
+    lab.photograph(cell, "06-widget")
+
+
+def test_mistake_browser(lab):
+    cell, note = widget(lab, "08")
+    everything = note.inner_text()
+    lab.photograph(cell, "08-widget")
+    with redrawn(cell):
+        choose(cell, "True digit", "5")
+    expect(note).not_to_have_text(everything)
+
+
+def test_a_digit_drawn_with_the_mouse_or_a_finger_is_read(lab):
+    cell, note = widget(lab, "09")
+
+    def on_screen(points):
+        cell.locator("canvas").scroll_into_view_if_needed()
+        box = cell.locator("canvas").bounding_box()
+        return [{"x": box["x"] + x, "y": box["y"] + y} for x, y in points]
+
+    first, *rest = on_screen(SEVEN)
+    lab.page.mouse.move(**first)
+    lab.page.mouse.down()
+    for point in rest:
+        lab.page.mouse.move(**point, steps=5)
+    lab.page.mouse.up()
+    expect(note).to_contain_text("The model reads 7")
+    lab.photograph(cell, "09-widget")
+
+    cell.get_by_role("button", name="Clear").click()
+    expect(note).to_contain_text("Draw one digit")
+    screen = lab.page.context.new_cdp_session(lab.page)
+    first, *rest = on_screen([*ZERO, ZERO[0]])
+    for kind, points in [("Start", [first]), *(("Move", [p]) for p in rest), ("End", [])]:
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(note).to_contain_text("The model reads 0")
