@@ -29,14 +29,14 @@ def execute(path: Path) -> str:
             kernel_name="python3",
             timeout=600,
             record_timing=False,
+            store_widget_state=False,  # A stored widget would look alive and do nothing.
             coalesce_streams=True,
             resources={"metadata": {"path": str(path.parent)}},
             on_cell_executed=lambda **_: marks.append(time.perf_counter()),
             # nbval does not see what native code prints, so it must not be stored either.
             extra_arguments=["--IPKernelApp.capture_fd_output=False"],
         ).execute(env={**os.environ, "TFR_WORKDIR": work, "JUPYTER_PREFER_ENV_PATH": "1"})
-    widgets = {key: value for key, value in notebook.metadata.items() if key == "widgets"}
-    notebook.metadata = nbformat.from_dict({**METADATA, **widgets})
+    notebook.metadata = nbformat.from_dict(METADATA)
     nbformat.write(notebook, path)
     slowest = max(after - before for before, after in zip(marks, marks[1:]))
     return f"{path.name}: {marks[-1] - marks[0]:.0f} s, slowest cell {slowest:.0f} s"

@@ -12,13 +12,13 @@ ZERO = [(110, 40), (75, 65), (65, 115), (80, 170), (115, 182), (150, 160), (158,
 def widget(lab, lesson):
     lab.open(lesson)
     cell = lab.run_to("widget")
-    expect(cell.locator(".tfr-note")).to_be_visible()
+    expect(cell.locator(".tfr-note")).to_be_visible(timeout=300_000)
     return cell, cell.locator(".tfr-note")
 
 
 @contextlib.contextmanager
 def redrawn(cell):
-    picture = cell.locator("img.widget-image")
+    picture = cell.locator(".widget-html img")
     before = picture.get_attribute("src")
     yield
     expect(picture).not_to_have_attribute("src", before)

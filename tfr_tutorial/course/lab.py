@@ -66,6 +66,9 @@ def open_lessons(folder: Path, extra: list[str]) -> NoReturn:
     """Hand this process over to JupyterLab."""
     os.chdir(folder)
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # Our kernel, not another "python3".
+    # This folder only switches off the pop-up that asks about Jupyter news.
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent / "jupyter")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     command = jupyter_command(extra)
     sys.stdout.flush()
     if os.name == "posix":

@@ -1,11 +1,10 @@
 """What the learner sees: verdicts, hints and solutions, as text and as HTML."""
 
-import base64
 import html
 from dataclasses import dataclass, field
 
 from tfr_tutorial.text import printable
-from tfr_tutorial.visuals.picture import BLUE, GREEN, GREY, RED, Picture
+from tfr_tutorial.visuals.picture import BLUE, GREEN, GREY, RED, Picture, as_html
 
 NOT_ATTEMPTED, WRONG, RIGHT = "not attempted", "wrong", "right"
 COLOURS = {NOT_ATTEMPTED: GREY, WRONG: RED, RIGHT: GREEN}
@@ -37,8 +36,7 @@ class Card:
             else:
                 body.append(f"<div>{name}{_with_code(text)}</div>")
         if self.picture is not None:
-            source = f"data:image/png;base64,{base64.b64encode(self.picture.png).decode()}"
-            body.append(f'<img src="{source}" alt="{html.escape(self.picture.alt)}">')
+            body.append(as_html(self.picture))
         colour = COLOURS.get(self.heading.lower(), BLUE)
         style = (
             f"border-left:4px solid {colour}; background:rgba(128,128,128,0.1); padding:6px 12px"

@@ -45,7 +45,8 @@ def check_clean_epochs(trial: Trial) -> None:
     for count, batch_size, epochs in ((22, 5, 2), (300, 64, 3)):
         dataset = trial.dataset(tf.data.Dataset.range(count), batch_size, epochs)
         batches = [np.ravel(batch).tolist() for batch in elements(dataset)]
-        passes = [sum(batches, [])[i * count : (i + 1) * count] for i in range(epochs)]
+        records = [number for batch in batches for number in batch]
+        passes = [records[i * count : (i + 1) * count] for i in range(epochs)]
         sizes = ([batch_size] * (count // batch_size) + [count % batch_size]) * epochs
         if all(batch == list(range(batch[0], batch[0] + len(batch))) for batch in batches):
             why = "Shuffle before you batch. Afterwards, only whole batches change places."

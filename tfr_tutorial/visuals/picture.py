@@ -1,6 +1,8 @@
 """The look of every figure, and the finished picture that a notebook shows."""
 
+import base64
 import contextlib
+import html
 import io
 import textwrap
 import warnings
@@ -9,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+import matplotlib.rcsetup
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -43,6 +46,11 @@ class Picture:
 
     def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
         return self.png, {"alt": self.alt}
+
+
+def as_html(picture: Picture) -> str:
+    source = f"data:image/png;base64,{base64.b64encode(picture.png).decode()}"
+    return f'<img src="{source}" alt="{html.escape(picture.alt)}" style="max-width:100%">'
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from tfr_tutorial.visuals.picture import Picture
+from tfr_tutorial.visuals.picture import Picture, as_html
 
 WIDE_LABEL = {"description_width": "initial"}
 
@@ -20,22 +20,19 @@ class Panel(ipywidgets.VBox):
         self.add_class("tfr-" + name.replace(" ", "-"))
 
     def __repr__(self) -> str:
-        return f"Widget: the {self._name}. Run this cell in JupyterLab to use it."
+        return f"Widget: the {self._name}. Run the lesson as far as this cell to use it."
 
 
 class View(ipywidgets.VBox):
     """A picture above a line of text."""
 
     def __init__(self) -> None:
-        self.image = ipywidgets.Image(format="png", layout={"max_width": "100%", "width": "750px"})
-        self.note = ipywidgets.HTML()
+        self.image, self.note = ipywidgets.HTML(), ipywidgets.HTML()
         self.note.add_class("tfr-note")
         super().__init__([self.image, self.note])
 
     def show(self, picture: Picture | None, note: str) -> None:
-        self.image.layout.display = "none" if picture is None else None
-        if picture is not None:
-            self.image.value, self.image.tooltip = picture.png, picture.alt
+        self.image.value = "" if picture is None else as_html(picture)
         style = "line-height:1.5; white-space:pre-wrap"
         self.note.value = f'<div role="status" style="{style}">{html.escape(note)}</div>'
 
