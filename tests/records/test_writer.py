@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 
 import ml_dtypes
 import numpy as np
@@ -40,6 +42,7 @@ def test_the_manifest_is_as_documented(tmp_path):
     assert json.loads((tmp_path / "manifest.json").read_text()) == {
         "format_version": 1,
         "compression": "NONE",
+        "class_names": None,
         "features": {"x": {"dtype": "float64", "shape": [2], "encoding": "raw"}},
         "shards": [
             {"file": first.name, "records": 2, "size": first.stat().st_size},
@@ -71,10 +74,10 @@ def test_the_same_input_gives_the_same_bytes(tmp_path, compression):
         ({"a": ["\ud800"]}, {}, "no UTF-8 form"),
         ({"a": [2**63 + 1, -1]}, {}, "cannot hold exactly"),
         ({"a": np.ma.array([1, 2], mask=[0, 1])}, {}, "masked"),
-        ({"a": np.zeros(2, "datetime64[s]")}, {}, "TensorFlow lacks"),
-        ({"a": np.zeros(2, "timedelta64[s]")}, {}, "TensorFlow lacks"),
-        ({"a": np.zeros(2, "i4,f4")}, {}, "TensorFlow lacks"),
-        ({"a": np.zeros(2, "V4")}, {}, "TensorFlow lacks"),
+        ({"a": np.zeros(2, "datetime64[s]")}, {}, "tf.data lacks"),
+        ({"a": np.zeros(2, "timedelta64[s]")}, {}, "tf.data lacks"),
+        ({"a": np.zeros(2, "i4,f4")}, {}, "tf.data lacks"),
+        ({"a": np.zeros(2, "V4")}, {}, "tf.data lacks"),
         ({"a": np.broadcast_to(np.uint8(0), (1, 2**31))}, {}, "2 GiB"),
         ({"a": np.zeros(2, ml_dtypes.float8_e5m2)}, {}, "tf.data lacks"),
         ({3: [1]}, {}, "not plain text"),
@@ -139,5 +142,37 @@ def test_a_write_that_stops_at_any_move_changes_nothing(tmp_path, monkeypatch, m
     if had_data:
         assert values(tmp_path) == OLD["x"].tolist()
     else:
-        with pytest.raises(FileNotFoundError, match="did not finish"):
+        with pytest.raises(FileNotFoundError, match="finished writing"):
             values(tmp_path)
+
+
+KILLED_WRITE = """
+import itertools, os, sys
+import numpy as np
+import tfr_tutorial as tt
+write, steps = tt.write_records, itertools.count()
+
+def die(event, arguments):
+    changes = event.startswith("os.") and event[3:] in ("rename", "remove", "mkdir", "rmdir")
+    writes = event == "open" and "w" in str(arguments[1])
+    if (changes or writes) and next(steps) == int(sys.argv[2]):
+        os._exit(9)  # As a kill does: no clean-up of any kind.
+
+sys.addaudithook(die)
+write(sys.argv[1], {"x": np.arange(100, 107)}, shards=2, overwrite=True)
+"""
+
+
+@pytest.mark.parametrize("had_data", [True, False])
+def test_a_write_killed_at_any_step_leaves_the_old_data_or_the_new(tmp_path, had_data):
+    outcomes, status = [], 9
+    while status == 9:
+        folder = tmp_path / str(len(outcomes))
+        if had_data:
+            tt.write_records(folder, OLD, shards=3)
+        arguments = [sys.executable, "-c", KILLED_WRITE, folder, str(len(outcomes))]
+        status = subprocess.run(arguments).returncode
+        outcomes.append(values(folder) if folder.exists() else None)
+    old, new = OLD["x"].tolist() if had_data else None, NEW["x"].tolist()
+    assert status == 0 and outcomes.count(old) > 5
+    assert outcomes == [old] * outcomes.count(old) + [new] * outcomes.count(new)

@@ -41,6 +41,21 @@ def normalise_digit(picture: Image.Image) -> np.ndarray | None:
     return _centred(_fitted(_thickened(_cropped(ink))))[..., np.newaxis]
 
 
+def look_like_mnist(images: np.ndarray) -> bool:
+    """Whether nearly all of these pictures are normalised as MNIST's are."""
+    if images.shape[1:3] != (FIELD, FIELD):
+        return False
+
+    def is_normalised(grey: np.ndarray) -> bool:
+        if grey.max() < 128:
+            return False
+        side = max(span.stop - span.start for span in _bounds(grey > 64))
+        centre = ndimage.center_of_mass(np.where(grey > 32, grey, 0))
+        return BOX - 3 <= side <= BOX + 1 and np.allclose(centre, FIELD / 2, atol=1)
+
+    return bool(np.mean([is_normalised(image.mean(axis=2)) for image in images]) > 0.9)
+
+
 def _ink(rgba: np.ndarray) -> np.ndarray:
     """How far each pixel is from the paper, whatever the colours of the two."""
     colour, alpha = rgba[..., :3], rgba[..., 3]

@@ -1,1 +1,1 @@
-"""Folders of TFRecord shards: how values are stored, written and listed."""
+"""The TFRecord format: writing, inspecting, salvaging, converting. None of it needs TensorFlow."""

@@ -1,7 +1,6 @@
 """Checking the arrays to be written, and choosing how an `Example` stores each."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +8,15 @@ import numpy as np
 
 from tfr_tutorial.errors import InputError
 from tfr_tutorial.records.manifest import Feature
-from tfr_tutorial.runtime import import_tensorflow
 
 MAX_RECORD_BYTES = 2**31 - 2**20  # A protocol buffer holds less than 2 GiB.
+# Not float8_e5m2: TensorFlow has it, but fails on any tf.data function that returns one.
+NUMERIC = {
+    *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+    *("bfloat16", "float16", "float32", "float64", "complex64", "complex128"),
+    *("qint8", "qint16", "qint32", "quint8", "quint16", "int2", "int4", "uint2", "uint4"),
+    *("float4_e2m1fn", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2fnuz"),
+}
 
 
 @dataclass(frozen=True)
@@ -20,26 +25,6 @@ class Column:
 
     feature: Feature
     array: np.ndarray
-
-    @property
-    def kind(self) -> str:
-        """The field of `tf.train.Feature` that holds the values."""
-        return "bytes_list" if self.feature.encoding == "raw" else self.feature.encoding
-
-    def rows(self, start: int, stop: int) -> Iterator[list[Any]]:
-        """Each record's values, as the list that goes into that field."""
-        width = math.prod(self.feature.shape)
-        step = max(1, 2**20 // max(1, width))  # Convert in blocks, so that memory stays flat.
-        for first in range(start, stop, step):
-            block = self.array[first : min(first + step, stop)]
-            block = block.reshape(len(block), width)
-            if self.feature.encoding == "raw":
-                block = np.ascontiguousarray(block, block.dtype.newbyteorder("<"))
-                yield from ([row.tobytes()] for row in block)
-            elif self.feature.encoding == "int64_list":
-                yield from block.astype(np.int64).tolist()
-            else:
-                yield from block.tolist()
 
 
 def as_columns(arrays: Mapping[str, Any]) -> dict[str, Column]:
@@ -75,9 +60,11 @@ def _as_column(name: str, values: Any) -> Column:
         return Column(Feature("string", text.shape[1:], "bytes_list"), text)
     if isinstance(values, list | tuple) and array.dtype.kind == "f":
         array = _without_rounded_integers(name, values, array)
-    dtype = _tensorflow_name(name, array.dtype)
-    if dtype == "float8_e5m2":  # TensorFlow's graph optimiser fails on any function that makes one.
-        raise InputError(f"{name!r} is {dtype}, which tf.data lacks. float16 holds it exactly.")
+    # TensorFlow's quantised integers are NumPy structures of one field, named for the type.
+    fields = array.dtype.names or ()
+    dtype = fields[0] if len(fields) == 1 and fields[0].startswith("q") else array.dtype.name
+    if dtype not in NUMERIC:
+        raise InputError(f"{name!r} has dtype {array.dtype}, which tf.data lacks. Use .astype().")
     small_scalar = array.ndim == 1 and array.dtype.kind in "biu" and dtype != "uint64"
     if dtype == "int64" or small_scalar:
         encoding = "int64_list"
@@ -97,15 +84,6 @@ def _without_rounded_integers(name: str, values: Any, array: np.ndarray) -> np.n
     if originals[large].tolist() != array[large].tolist():
         raise InputError(f"{name!r} has integers that float64 cannot hold exactly. Choose a dtype.")
     return array
-
-
-def _tensorflow_name(name: str, dtype: np.dtype[Any]) -> str:
-    try:
-        return str(import_tensorflow().as_dtype(dtype if dtype.names else dtype.name).name)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"{name!r} has dtype {dtype}, which TensorFlow lacks. Convert it with .astype()."
-        ) from None
 
 
 def _as_bytes(name: str, values: np.ndarray) -> np.ndarray:

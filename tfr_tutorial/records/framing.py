@@ -1,24 +1,65 @@
 """The bytes of a record: its length, a checksum of that, the payload, and a checksum of that."""
 
+import functools
 import struct
+from typing import Any
 
-import google_crc32c
+import numpy as np
+from google_crc32c import value as crc32c
 
 HEADER = struct.Struct("<QI")
 FOOTER = struct.Struct("<I")
 OVERHEAD = HEADER.size + FOOTER.size
+MASK_DELTA = 0xA282EAD8
 
 
 def masked_crc(data: bytes) -> int:
     """CRC-32C, rotated and offset as the format requires."""
-    crc: int = google_crc32c.value(data)
-    return (((crc >> 15) | (crc << 17)) + 0xA282EAD8) & 0xFFFFFFFF
+    crc: int = crc32c(data)
+    return (((crc >> 15) | (crc << 17)) + MASK_DELTA) & 0xFFFFFFFF
+
+
+@functools.lru_cache(maxsize=4096)  # A file's records have few different lengths.
+def header(length: int) -> bytes:
+    return HEADER.pack(length, masked_crc(length.to_bytes(8, "little")))
 
 
 def frame(payload: bytes) -> bytes:
     """`payload` as one record of a file."""
-    length = struct.pack("<Q", len(payload))
-    return length + FOOTER.pack(masked_crc(length)) + payload + FOOTER.pack(masked_crc(payload))
+    return b"".join((header(len(payload)), payload, FOOTER.pack(masked_crc(payload))))
+
+
+def length_at(data: bytes, offset: int = 0) -> int | None:
+    """The length that a valid header at `offset` gives, or None if there is no such header."""
+    if len(data) - offset < HEADER.size:
+        return None
+    length: int = HEADER.unpack_from(data, offset)[0]
+    return length if data.startswith(header(length), offset) else None
+
+
+def find_headers(data: bytes, start: int, stop: int) -> list[int]:
+    """Every offset from `start` up to `stop` at which a valid header begins.
+
+    It tries all offsets at once. That works because a CRC is linear: the CRC of a length is the
+    XOR of one table entry for each of its bytes. Lengths of 4 GiB and more are not looked for.
+    """
+    count = min(stop, len(data) - HEADER.size + 1) - start
+    if count <= 0:
+        return []
+    words = np.ndarray((count + 8,), "<u4", data, start, strides=(1,))  # The word at each offset.
+    offsets = np.flatnonzero((words[4:-4] == 0) & (words[8:] != 0))
+    lengths, tables = words[offsets], _crc_tables()
+    crc = functools.reduce(np.bitwise_xor, (tables[i][(lengths >> 8 * i) & 255] for i in range(4)))
+    masked = ((crc >> 15) | (crc << 17)) + np.uint32(MASK_DELTA)
+    return list((start + offsets[masked == words[offsets + 8]]).tolist())
+
+
+@functools.cache
+def _crc_tables() -> Any:
+    rows = [[crc32c((n << 8 * i).to_bytes(8, "little")) for n in range(256)] for i in range(4)]
+    tables = np.array(rows, np.uint32)
+    tables[1:] ^= tables[0, 0]  # Count the CRC of all zeros once, not four times.
+    return tables
 
 
 def parts(record: bytes) -> dict[str, range]:

@@ -10,15 +10,19 @@ from tfr_tutorial.errors import DamagedDataError, InputError
 FILE_NAME = "manifest.json"
 FORMAT_VERSION = 1
 COMPRESSIONS = ("NONE", "GZIP", "ZLIB")
-ENCODINGS = ("int64_list", "float_list", "bytes_list", "raw")
+ENCODINGS = ("int64_list", "float_list", "bytes_list", "raw", "image")
+SPLITS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
 class Feature:
-    """One record's value: its TensorFlow dtype, its shape, and how an `Example` holds it."""
+    """One record's value: its TensorFlow dtype, its shape, and how an `Example` holds it.
+
+    Only an encoded image may have None in its shape, for a height or a width that varies.
+    """
 
     dtype: str
-    shape: tuple[int, ...]
+    shape: tuple[Any, ...]
     encoding: str
 
 
@@ -36,6 +40,7 @@ class Manifest:
     compression: str
     features: dict[str, Feature]
     shards: list[Shard]
+    class_names: list[str] | None = None
 
     @property
     def records(self) -> int:
@@ -50,9 +55,11 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / FILE_NAME
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder} is not a folder. Give one that write_records wrote.")
+    if not path.is_file() and (folder / SPLITS[0] / FILE_NAME).is_file():
+        raise InputError(f"{folder} holds splits. Give one of them, such as {folder / SPLITS[0]}.")
     if not path.is_file():
         raise FileNotFoundError(
-            f"{path} is missing, so write_records did not write this folder or did not finish. "
+            f"{path} is missing, so neither write_records nor convert finished writing here. "
             "Write it again, or read other people's files with tf.data.TFRecordDataset."
         )
     try:
@@ -78,13 +85,17 @@ def _parse(fields: dict[str, Any]) -> Manifest:
     }
     shards = [Shard(entry["file"], entry["records"], entry["size"]) for entry in fields["shards"]]
     counts = [n for shard in shards for n in (shard.records, shard.size)]
-    counts += [n for feature in features.values() for n in feature.shape]
-    manifest = Manifest(fields["compression"], features, shards)
+    images = [f for f in features.values() if f.encoding == "image"]
+    counts += [n for f in features.values() for n in f.shape if n is not None or f not in images]
+    names = fields.get("class_names")
+    manifest = Manifest(fields["compression"], features, shards, names)
     if not (
         manifest.compression in COMPRESSIONS
         and features
         and all(isinstance(f.dtype, str) and f.encoding in ENCODINGS for f in features.values())
         and all(type(n) is int and n >= 0 for n in counts)
+        and all(len(image.shape) == 3 and image.shape[2] in (1, 3) for image in images)
+        and (names is None or (isinstance(names, list) and all(isinstance(n, str) for n in names)))
         and manifest.records > 0
         # Overwriting deletes the listed files, so a name must not reach outside the folder.
         and all(Path(shard.file).name == shard.file for shard in shards)

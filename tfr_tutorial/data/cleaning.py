@@ -1,0 +1,78 @@
+"""Making any picture file into bytes that TensorFlow decodes as a person would see them."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from tfr_tutorial.data import images
+
+JPEGS = ("JPEG", "MPO")  # Many phones save MPO: a JPEG with further pictures after it.
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """A JPEG or a PNG, upright and opaque."""
+
+    data: bytes
+    height: int
+    width: int
+    channels: int
+
+
+def clean_image(path: Path, side: int | None) -> Cleaned | str:
+    """The picture, fitted to a square if `side` is given, or the reason why it cannot be used."""
+    try:
+        data = images.read_bytes(path)
+        # Most JPEGs are only checked, and that is much faster at an eighth of the size.
+        image, size = images.decode(data, at_least=2 * side if side else 1)
+        if _is_clean(image, data) and (side is None or size == (side, side)):
+            return Cleaned(data, size[1], size[0], 1 if image.mode in ("1", "L", "LA") else 3)
+        if side is None and image.size != size:
+            image, _ = images.decode(data)
+        plain = images.flattened(images.upright(image))
+    except images.Unusable as reason:
+        return str(reason)
+    except OSError as error:
+        return f"cannot be read ({error.strerror or error})"
+    except ValueError as error:
+        return f"has colours that cannot be converted ({error})"
+    plain = images.fit_square(plain, side) if side else plain
+    plain.info.clear()
+    encoded = io.BytesIO()
+    if image.format in JPEGS:
+        plain.save(encoded, "JPEG", quality=95, subsampling=0)
+    else:
+        plain.save(encoded, "PNG", compress_level=3)
+    return Cleaned(encoded.getvalue(), plain.height, plain.width, len(plain.getbands()))
+
+
+def _is_clean(image: Image.Image, data: bytes) -> bool:
+    """Whether TensorFlow, which is stricter than Pillow and ignores EXIF, needs no help."""
+    if images.orientation(image) != 1:
+        return False
+    if image.format in JPEGS:
+        return image.mode in ("L", "RGB") and _is_ordinary_jpeg(data)
+    if image.format != "PNG" or image.mode not in ("L", "RGB", "P", "LA", "RGBA"):
+        return False
+    if image.has_transparency_data and image.convert("RGBA").getchannel("A").getextrema()[0] != 255:
+        return False
+    try:
+        Image.open(io.BytesIO(data), formats=["PNG"]).verify()  # Loading skips the checksums.
+    except Exception:
+        return False
+    return data.endswith(b"\0\0\0\0IEND\xae\x42\x60\x82")
+
+
+def _is_ordinary_jpeg(data: bytes) -> bool:
+    """Baseline or progressive, with well-formed segments and an end marker."""
+    position, frames = 2, list[int]()
+    while data[position : position + 1] == b"\xff" and position + 4 <= len(data):
+        marker = data[position + 1]
+        if marker == 0xDA:  # The picture's data begins.
+            return frames in ([0xC0], [0xC1], [0xC2]) and data.rfind(b"\xff\xd9") > position
+        if 0xC0 <= marker <= 0xCF and marker != 0xC4:
+            frames.append(marker)
+        position += 2 + int.from_bytes(data[position + 2 : position + 4])
+    return False

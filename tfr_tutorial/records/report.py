@@ -1,0 +1,163 @@
+"""What `inspect` found, as data, as text and as HTML."""
+
+import html
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tfr_tutorial.records.reader_code import reader_code
+from tfr_tutorial.records.schema import Schema
+from tfr_tutorial.text import printable
+
+MOST_ROWS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    path: str
+    compression: str
+    records: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`record` counts from 0; `offset` is after decompression. Both are None for a whole file."""
+
+    file: str
+    record: int | None
+    offset: int | None
+    message: str
+
+    def __str__(self) -> str:
+        place = "" if self.offset is None else f", record {self.record:,}, offset {self.offset:,}"
+        return f"{self.file}{place}: {self.message}."
+
+
+@dataclass(repr=False)
+class Report:
+    """Its attributes are the keys of `tfr-tutorial inspect --json`."""
+
+    files: list[FileSummary] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    _schema: Schema | None = None  # None after a quick look.
+
+    @property
+    def records(self) -> int:
+        """The number of intact records."""
+        return sum(file.records for file in self.files)
+
+    @property
+    def payload(self) -> str | None:
+        return self._schema.payload if self._schema else None
+
+    @property
+    def features(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: {
+                "kind": usage.kind,
+                "min_length": usage.lengths.low,
+                "max_length": usage.lengths.high,
+                "present": usage.present,
+            }
+            for name, usage in sorted(self._described().features.items())
+        }
+
+    @property
+    def feature_lists(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: {"kind": usage.kind, "min_steps": usage.steps.low, "max_steps": usage.steps.high}
+            for name, usage in sorted(self._described().feature_lists.items())
+        }
+
+    @property
+    def images(self) -> dict[str, list[str]]:
+        """The features and feature lists whose bytes are images, with their formats."""
+        usages = {**self._described().feature_lists, **self._described().features}
+        return {name: usage.images for name, usage in sorted(usages.items()) if usage.images}
+
+    @property
+    def reader(self) -> str | None:
+        """Python that defines `dataset`, the parsed records."""
+        files = [(file.path, file.compression) for file in self.files if file.records]
+        return reader_code(files, self._schema) if self._schema and files else None
+
+    def as_dict(self) -> dict[str, Any]:
+        names = ("records", "payload", "features", "feature_lists", "images", "warnings", "reader")
+        return {
+            **{name: getattr(self, name) for name in names},
+            "files": [asdict(file) for file in self.files],
+            "problems": [asdict(problem) for problem in self.problems],
+        }
+
+    def __repr__(self) -> str:
+        lines = []
+        for block in self._blocks():
+            if isinstance(block, str):
+                lines += [printable(block)]
+            else:
+                rows = [[printable(cell) for cell in row] for row in block]
+                widths = [max(map(len, column)) for column in zip(*rows)]
+                lines += [
+                    "",
+                    *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+                    "",
+                ]
+        if self.reader and not self.problems:
+            lines += ["", "To read them:", "", self.reader]
+        return "\n".join(lines).replace("\n\n\n", "\n\n", 2).rstrip()
+
+    def _repr_html_(self) -> str:
+        def tag(name: str, text: str) -> str:
+            return f'<{name} style="text-align:left">{html.escape(printable(text))}</{name}>'
+
+        parts = []
+        for block in self._blocks():
+            if isinstance(block, str):
+                parts.append(tag("p", block))
+            else:
+                cells = [[tag("td" if i else "th", c) for c in row] for i, row in enumerate(block)]
+                rows = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
+                parts.append(f'<table style="margin-left:0">{rows}</table>')
+        if self.reader and not self.problems:
+            code = f"<pre>{html.escape(self.reader)}</pre>"
+            parts.append(f"<details><summary>Code to read them</summary>{code}</details>")
+        # The two classes keep MathJax away from dollar signs in names.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+    def _described(self) -> Schema:
+        has_features = self._schema and self.payload in ("Example", "SequenceExample")
+        return self._schema if self._schema and has_features else Schema()
+
+    def _blocks(self) -> list[str | list[list[str]]]:
+        """Sentences, and tables whose first row is the heading."""
+        kind = f", payload: {self.payload}" if self.payload else ""
+        state = f"{len(self.problems):,} problem(s)" if self.problems else "no problems"
+        blocks: list[str | list[list[str]]] = [
+            f"{self.records:,} intact record(s) in {len(self.files):,} file(s){kind}; {state}."
+        ]
+        rows = [[f.path, f.compression, f"{f.records:,}"] for f in self.files[:MOST_ROWS_SHOWN]]
+        if len(self.files) > MOST_ROWS_SHOWN:
+            rows.append([f"and {len(self.files) - MOST_ROWS_SHOWN:,} more", "", ""])
+        blocks.append([["file", "compression", "records"], *rows])
+        if rows := self._feature_rows():
+            blocks.append([["feature", "kind", "length", "missing in", "first value"], *rows])
+        blocks += [f"Problem: {problem}" for problem in self.problems[:MOST_ROWS_SHOWN]]
+        if len(self.problems) > MOST_ROWS_SHOWN:
+            blocks.append(f"And {len(self.problems) - MOST_ROWS_SHOWN:,} more problems.")
+        if any(problem.offset is not None for problem in self.problems):
+            blocks.append("Copy the file again, or keep what is intact with: tfr-tutorial salvage")
+        return [*blocks, *(f"Note: {warning}" for warning in self.warnings)]
+
+    def _feature_rows(self) -> list[list[str]]:
+        rows, schema = [], self._described()
+        for table in (schema.features, schema.feature_lists):
+            for name, usage in sorted(table.items()):
+                kind = (usage.kind or "none") + (
+                    f" ({', '.join(usage.images)})" if usage.images else ""
+                )
+                if table is schema.features:
+                    length, missing = str(usage.lengths), f"{self.records - usage.present:,}"
+                else:
+                    length, missing = f"{usage.steps} steps of {usage.lengths}", ""
+                rows.append([name, kind, length, missing, usage.preview])
+        return rows

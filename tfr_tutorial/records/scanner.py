@@ -1,0 +1,190 @@
+"""Reading records with both CRCs checked, and finding the next good one after damage."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tfr_tutorial.records.framing import (
+    FOOTER,
+    HEADER,
+    OVERHEAD,
+    find_headers,
+    length_at,
+    masked_crc,
+)
+from tfr_tutorial.records.streams import Fault, Stream
+
+MAX_RECORD_BYTES = 1 << 30
+LARGE = 1 << 24  # A record above this is loaded only once the file is known to hold all of it.
+SMALL, SLACK = 1 << 12, 1 << 30
+
+
+@dataclass(frozen=True)
+class Damage:
+    """`record` counts from 0, and `offset` is in the bytes after decompression."""
+
+    record: int
+    offset: int
+    message: str
+    lost_bytes: int = 0
+
+
+class Scanner:
+    """Iterate to get, in file order, lists of intact payloads and the `Damage` between them."""
+
+    def __init__(self, stream: Stream, max_record_bytes: int = MAX_RECORD_BYTES) -> None:
+        self._stream, self._limit = stream, max_record_bytes
+        self._chunks = stream.chunks()
+        self._faults: list[Fault] = []
+        self._buffer, self._position, self._dropped = b"", 0, 0
+        self._index = 0
+        self._wasted = 0  # Bytes checked in vain.
+
+    def __iter__(self) -> Iterator[list[bytes] | Damage]:
+        while self._have(1):
+            if payloads := self._good_run():
+                self._index += len(payloads)
+                yield payloads
+            elif cause := self._trouble():
+                start = self._offset
+                self._pass_damage()
+                yield Damage(self._index, start, cause, self._offset - start)
+                self._index += 1
+            yield from self._passed_faults()
+        yield from self._passed_faults()
+
+    @property
+    def _offset(self) -> int:
+        return self._dropped + self._position
+
+    @functools.cached_property
+    def _size(self) -> int:
+        return self._stream.size()
+
+    def _good_run(self) -> list[bytes]:
+        """The intact records that lie whole in the buffer. Nearly all the time is spent here."""
+        buffer, position, payloads = self._buffer, self._position, list[bytes]()
+        header, length = b"", 0
+        while True:
+            # Neighbours often have the same length, and so a header that is already checked.
+            if not (payloads and buffer.startswith(header, position)):
+                found = length_at(buffer, position)
+                if found is None or found > self._limit:
+                    break
+                header, length = buffer[position : position + HEADER.size], found
+            end = position + HEADER.size + length
+            if end + FOOTER.size > len(buffer):
+                break
+            payload = buffer[position + HEADER.size : end]
+            if masked_crc(payload) != FOOTER.unpack_from(buffer, end)[0]:
+                break
+            payloads.append(payload)
+            position = end + FOOTER.size
+        self._position = position
+        if position > LARGE:
+            self._drop_what_is_read()
+        return payloads
+
+    def _trouble(self) -> str | None:
+        """Why the record here is bad. If it is good, None, and it is now whole in the buffer."""
+        if not self._have(HEADER.size):
+            return "the file is cut short inside a record's header"
+        length = length_at(self._buffer, self._position)
+        if length is None:
+            return "the record's length fails its checksum"
+        if length > self._limit:
+            return (
+                f"the record claims {length:,} bytes, over the limit of {self._limit:,} "
+                "(--max-record-bytes raises it)"
+            )
+        if not self._fits(length):
+            return f"the file is cut short: the record claims {length:,} bytes, and fewer remain"
+        return None if self._payload_is_good(length) else "the record's data fails its checksum"
+
+    def _fits(self, length: int) -> bool:
+        if length > LARGE and self._offset + OVERHEAD + length > self._size:
+            return False
+        return self._have(OVERHEAD + length)
+
+    def _payload_is_good(self, length: int) -> bool:
+        end = self._position + HEADER.size + length
+        if masked_crc(self._buffer[end - length : end]) == FOOTER.unpack_from(self._buffer, end)[0]:
+            return True
+        self._wasted += length
+        return False
+
+    def _pass_damage(self) -> None:
+        """Move from a bad record to the next one that is worth a look."""
+        length = length_at(self._buffer, self._position)
+        if length is not None and self._limit < length <= self._size - self._offset - OVERHEAD:
+            self._skip(OVERHEAD + length)
+        elif length is not None and length <= self._limit and self._is_in_step(length):
+            self._position += OVERHEAD + length
+        else:
+            self._position += 1
+            self._find_intact_record()
+
+    def _is_in_step(self, length: int) -> bool:
+        """Whether this bad record kept its length, so that the next begins where it should.
+
+        Then we do not look inside it, where records stored as data would pass for the file's own.
+        """
+        if not self._fits(length):
+            return False
+        self._have(OVERHEAD + length + HEADER.size)
+        buffer, end = self._buffer, self._position + OVERHEAD + length
+        if end != len(buffer) and length_at(buffer, end) is None:
+            return False
+        # It may line up by chance, with its tail cut off and other records in its place.
+        return not any(
+            inner + OVERHEAD + HEADER.unpack_from(buffer, inner)[0] == end
+            for start in range(self._position + 1, end, 1 << 20)
+            for inner in find_headers(buffer, start, min(start + (1 << 20), end))
+        )
+
+    def _find_intact_record(self) -> None:
+        window = 256  # It doubles, so that both small and large gaps are cheap.
+        while self._have(HEADER.size):
+            self._have(window + HEADER.size)
+            stop = min(self._position + window, len(self._buffer) - HEADER.size + 1)
+            found = [self._dropped + at for at in find_headers(self._buffer, self._position, stop)]
+            stop += self._dropped
+            for offset in found:
+                self._position = offset - self._dropped
+                length = HEADER.unpack_from(self._buffer, self._position)[0]
+                # Many overlapping false headers must not make the work grow faster than the file.
+                affordable = length <= SMALL or self._wasted <= 16 * offset + SLACK
+                is_plausible = affordable and length <= self._limit and self._fits(length)
+                if is_plausible and self._payload_is_good(length):
+                    return
+            self._position, window = stop - self._dropped, min(2 * window, 1 << 20)
+        self._position = len(self._buffer)
+
+    def _have(self, count: int) -> bool:
+        """Read until `count` bytes lie ahead in the buffer. False if the file ends first."""
+        missing = count - (len(self._buffer) - self._position)
+        pieces = []
+        while missing > 0 and (chunk := next(self._chunks, None)) is not None:
+            if isinstance(chunk, Fault):
+                self._faults.append(chunk)
+            else:
+                pieces.append(chunk)
+                missing -= len(chunk)
+        if pieces:
+            self._drop_what_is_read()
+            self._buffer = b"".join([self._buffer, *pieces])
+        return missing <= 0
+
+    def _drop_what_is_read(self) -> None:
+        self._dropped += self._position
+        self._buffer, self._position = self._buffer[self._position :], 0
+
+    def _skip(self, count: int) -> None:
+        while count and self._have(1):
+            step = min(count, len(self._buffer) - self._position)
+            self._position, count = self._position + step, count - step
+
+    def _passed_faults(self) -> Iterator[Damage]:
+        while self._faults and self._faults[0].offset <= self._offset:
+            fault = self._faults.pop(0)
+            yield Damage(self._index, fault.offset, fault.message)

@@ -1,0 +1,108 @@
+"""What the records of some files have in common, gathered one record at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tfr_tutorial.records.payloads import Values, read_payload, steps
+
+MOST_NAMES = 10_000
+
+
+@dataclass
+class Span:
+    """The lowest and the highest of the numbers added."""
+
+    low: int = 0
+    high: int = -1
+
+    def add(self, number: int) -> None:
+        if self.high < 0 or number < self.low:
+            self.low = number
+        if number > self.high:
+            self.high = number
+
+    def __str__(self) -> str:
+        return f"{self.low:,}" if self.high <= self.low else f"{self.low:,} to {self.high:,}"
+
+
+@dataclass
+class Usage:
+    """One feature, or the steps of one feature list, across all records."""
+
+    kinds: set[str] = field(default_factory=set)
+    lengths: Span = field(default_factory=Span)
+    steps: Span = field(default_factory=Span)
+    present: int = 0
+    formats: set[str | None] = field(default_factory=set)
+    preview: str = ""
+
+    def add(self, values: Values) -> None:
+        if values.kind:
+            self.kinds.add(values.kind)
+        self.lengths.add(values.length)
+        self.present += values.length > 0
+        self.formats |= values.formats
+        self.preview = self.preview or values.preview()
+
+    @property
+    def kind(self) -> str | None:
+        return "mixed" if len(self.kinds) > 1 else next(iter(self.kinds), None)
+
+    @property
+    def images(self) -> list[str]:
+        """The image formats of its values, if every one of them is an image."""
+        return [] if None in self.formats else sorted(filter(None, self.formats))
+
+
+@dataclass
+class Schema:
+    payloads: Counter[str] = field(default_factory=Counter)
+    features: dict[str, Usage] = field(default_factory=dict)
+    feature_lists: dict[str, Usage] = field(default_factory=dict)
+    is_truncated: bool = False
+
+    def add_all(self, records: list[bytes]) -> None:
+        for record in records:
+            self._add(record)
+
+    def _add(self, record: bytes) -> None:
+        contents = read_payload(record)
+        self.payloads[contents.payload if record else "empty"] += 1
+        for name, values in contents.features.items():
+            self._usage(self.features, name).add(values)
+        for name, feature_list in contents.feature_lists.items():
+            usage, count = self._usage(self.feature_lists, name), 0
+            for values in steps(feature_list):
+                usage.add(values)
+                count += 1
+            usage.steps.add(count)
+
+    def _usage(self, table: dict[str, Usage], name: str) -> Usage:
+        if name not in table:
+            if len(table) == MOST_NAMES:
+                self.is_truncated = True
+                return Usage()
+            table[name] = Usage()
+        return table[name]
+
+    @property
+    def payload(self) -> str:
+        """An empty record is a valid message of any type, and an Example a valid sequence."""
+        found = set(self.payloads) - {"empty"}
+        if found <= {"Example"}:
+            return "Example" if self.payloads else "none"
+        if found <= {"Example", "SequenceExample"}:
+            return "SequenceExample"
+        return "Event" if found == {"Event"} else "other"
+
+    def warnings(self) -> Iterator[str]:
+        if self.payload == "other" and len(set(self.payloads) - {"empty"}) > 1:
+            counts = ", ".join(f"{count:,} {name}" for name, count in sorted(self.payloads.items()))
+            yield f"The records are of several types ({counts}), so no one reader parses them all."
+        for name, usage in [*self.features.items(), *self.feature_lists.items()]:
+            if usage.kind == "mixed":
+                kinds = " and ".join(sorted(usage.kinds))
+                yield f"{name!r} is stored both as {kinds}, so the reader leaves it out."
+        if self.is_truncated:
+            yield f"Only the first {MOST_NAMES:,} feature names are listed."

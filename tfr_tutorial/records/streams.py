@@ -1,0 +1,173 @@
+"""A file's bytes after decompression, in chunks, getting as far as possible when it is damaged."""
+
+import zlib
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tfr_tutorial.data.signatures import lookalike
+from tfr_tutorial.records.framing import HEADER, find_headers, length_at
+
+CHUNK, COMPRESSED_CHUNK, PROBE = 1 << 20, 1 << 16, 1 << 12
+WINDOW_BITS = {"GZIP": 31, "ZLIB": 15}
+USUAL_START = {"GZIP": b"\x1f\x8b\x08\x00", "ZLIB": b"\x78\x9c"}
+GZIP_MAGIC = USUAL_START["GZIP"][:3]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Trouble with the compression itself, after `offset` bytes had come out."""
+
+    offset: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Stream:
+    path: Path
+    compression: str
+    impostor: str | None = None  # What the file is, if it is plainly something else.
+    bad_start: bool = False  # Compressed, but its first bytes are damaged.
+
+    def chunks(self) -> Iterator[bytes | Fault]:
+        with self.path.open("rb") as file:
+            if self.compression == "NONE":
+                yield from iter(lambda: file.read(CHUNK), b"")
+                return
+            start = USUAL_START[self.compression] if self.bad_start else b""
+            if start:
+                yield Fault(0, f"its {self.compression} header is damaged")
+                file.seek(len(start))
+            yield from _members(file, self.compression, start)
+
+    def size(self) -> int:
+        """How many bytes `chunks` gives. For a compressed file, this reads it all."""
+        if self.compression == "NONE":
+            return self.path.stat().st_size
+        return sum(len(chunk) for chunk in self.chunks() if isinstance(chunk, bytes))
+
+
+def open_stream(path: Path) -> Stream:
+    """Find the compression from the content. Names lie, and so can the first two bytes."""
+    with path.open("rb") as file:
+        head = file.read(COMPRESSED_CHUNK)
+    # First, since a plain file begins with a length, and that can look like any magic number.
+    if not head or length_at(head) is not None:
+        return Stream(path, "NONE")
+    for compression, usual in USUAL_START.items():
+        if (inside := _peek(head, compression)) is not None:
+            return Stream(
+                path, compression, None if length_at(inside) is not None else lookalike(inside)
+            )
+        if length_at(_peek(usual + head[len(usual) :], compression) or b"") is not None:
+            return Stream(path, compression, bad_start=True)
+    impostor = lookalike(head)
+    # An archive may hold records. Anything else that does is a plain file with a damaged start.
+    if "archive" not in str(impostor) and _has_a_header_early(path):
+        return Stream(path, "NONE")
+    if head.startswith(GZIP_MAGIC):
+        return Stream(path, "GZIP")
+    if head[:2] in (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda") and not impostor:
+        return Stream(path, "ZLIB")
+    return Stream(path, "NONE", impostor)
+
+
+def _has_a_header_early(path: Path) -> bool:
+    with path.open("rb") as file:
+        for start in range(0, min(path.stat().st_size, 16 * CHUNK), CHUNK):
+            file.seek(start)
+            if find_headers(file.read(CHUNK + HEADER.size), 0, CHUNK):
+                return True
+    return False
+
+
+def _peek(head: bytes, compression: str) -> bytes | None:
+    """The first bytes inside `head`, or None if it does not begin with that compression."""
+    inflater = zlib.decompressobj(WINDOW_BITS[compression])
+    try:
+        inside = inflater.decompress(head, HEADER.size)
+    except zlib.error:
+        return None
+    if len(inside) < HEADER.size:
+        return inside if inflater.eof else None
+    if length_at(inside) is None:  # Enough to tell what it is instead.
+        inside += _up_to_the_error(inflater, inflater.unconsumed_tail[:512])[0]
+    return inside
+
+
+def _members(file: BinaryIO, compression: str, data: bytes) -> Iterator[bytes | Fault]:
+    """A compressed file may be several streams end to end, as `cat a.gz b.gz` makes."""
+    produced = 0
+    while True:
+        began = file.tell() - len(data)
+        member = _inflate(file, compression, data)
+        try:
+            while True:
+                chunk = next(member)
+                produced += len(chunk)
+                yield chunk
+        except StopIteration as end:
+            trouble = end.value
+        if trouble:
+            yield Fault(produced, f"its {compression} stream {trouble}")
+            # Damaged data may have been read past its own end, but not without bound.
+            file.seek(max(began + 1, file.tell() - 4 * COMPRESSED_CHUNK))
+            if compression != "GZIP" or not _seek_member(file):
+                return
+        if not (data := file.read(PROBE)):
+            return
+        if compression == "ZLIB":
+            yield Fault(produced, "more follows its ZLIB stream, and TensorFlow ignores that part")
+
+
+def _inflate(file: BinaryIO, compression: str, data: bytes) -> Generator[bytes, None, str | None]:
+    """One stream's bytes. Returns what is wrong with it, or None with `file` at its end."""
+    inflater = zlib.decompressobj(WINDOW_BITS[compression])
+    while not inflater.eof:
+        data = data or file.read(COMPRESSED_CHUNK)
+        before = inflater.copy()
+        try:
+            chunk = inflater.decompress(data, CHUNK)
+        except zlib.error as error:
+            rescued, used = _up_to_the_error(before, data)
+            yield rescued
+            reason = str(error).rpartition(": ")[2]
+            return (
+                f"is corrupted near byte {file.tell() - len(data) + used:,} of the file ({reason})"
+            )
+        if not chunk and not data and not inflater.eof:
+            return "is cut short"
+        yield chunk
+        data = inflater.unconsumed_tail
+    file.seek(-len(inflater.unused_data), 1)
+    return None
+
+
+def _up_to_the_error(inflater: Any, data: bytes) -> tuple[bytes, int]:
+    """(output, bytes used). zlib drops the output of a call that fails, so go in small steps."""
+    pieces, used = [], 0
+    for step in (256, 1):
+        while used < len(data):
+            trial = inflater.copy()
+            try:
+                pieces.append(trial.decompress(data[used : used + step]))
+            except zlib.error:
+                break
+            inflater, used = trial, used + step
+    return b"".join(pieces), min(used, len(data))
+
+
+def _seek_member(file: BinaryIO) -> bool:
+    """Move to the next gzip member that begins with a record. Returns whether there is one."""
+    while True:
+        position, data = file.tell(), file.read(COMPRESSED_CHUNK + PROBE)
+        found = data.find(GZIP_MAGIC)
+        while 0 <= found < COMPRESSED_CHUNK:
+            if length_at(_peek(data[found : found + PROBE], "GZIP") or b"") is not None:
+                file.seek(position + found)
+                return True
+            found = data.find(GZIP_MAGIC, found + 1)
+        if len(data) <= COMPRESSED_CHUNK:
+            return False
+        file.seek(position + COMPRESSED_CHUNK)
