@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tfr_tutorial.cli import command
     from tfr_tutorial.data.mnist import load_mnist
     from tfr_tutorial.data.normalise import load_digit
     from tfr_tutorial.data.strips import digit_strips
@@ -15,14 +16,17 @@ if TYPE_CHECKING:
     from tfr_tutorial.exercises.catalogue import exercise
     from tfr_tutorial.pipelines.loader import load_dataset
     from tfr_tutorial.pipelines.session import queue_session
+    from tfr_tutorial.records.inspection import inspect_records
     from tfr_tutorial.records.writer import write_records
     from tfr_tutorial.runtime import setup, work_in
     from tfr_tutorial.visuals import show
 
 __all__ = [
     "DamagedDataError",
+    "command",
     "digit_strips",
     "exercise",
+    "inspect_records",
     "load_dataset",
     "load_digit",
     "load_mnist",
@@ -35,8 +39,10 @@ __all__ = [
 
 _HOMES = {
     "DamagedDataError": "errors",
+    "command": "cli",
     "digit_strips": "data.strips",
     "exercise": "exercises.catalogue",
+    "inspect_records": "records.inspection",
     "load_dataset": "pipelines.loader",
     "load_digit": "data.normalise",
     "load_mnist": "data.mnist",

@@ -94,7 +94,7 @@ class Lab:
         if folder := os.environ.get("TFR_SCREENSHOTS"):
             for theme in ("Dark", "Light"):
                 self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
-                self.page.wait_for_selector(f'body[data-jp-theme-name="JupyterLab {theme}"]')
+                expect(self.page.locator(f'body[data-jp-theme-name$="{theme}"]')).to_be_attached()
                 expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
                 cell.screenshot(path=Path(folder) / f"{name}-{theme.lower()}.png")
 
@@ -102,7 +102,7 @@ class Lab:
 @pytest.fixture
 def lab(browser, server):
     context = browser.new_context(viewport={"width": 1280, "height": 1000}, has_touch=True)
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     lab, requested = Lab(context.new_page(), *server), []
     context.on("request", lambda request: requested.append(request.url))
     yield lab

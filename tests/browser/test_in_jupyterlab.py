@@ -25,10 +25,12 @@ def redrawn(cell):
 
 
 def slide(cell, label, fraction):
-    track = cell.locator(".widget-slider", has_text=label).locator(".noUi-base")
-    track.scroll_into_view_if_needed()
-    width = track.bounding_box()["width"]
-    track.click(position={"x": 1 + fraction * (width - 2), "y": 2}, force=True)
+    slider = cell.locator(".widget-slider", has_text=label)
+    slider.locator(".noUi-handle").hover()
+    track, mouse = slider.locator(".noUi-target").bounding_box(), cell.page.mouse
+    mouse.down()
+    mouse.move(track["x"] + 1.05 * fraction * track["width"], track["y"], steps=4)
+    mouse.up()
 
 
 def choose(cell, label, option):
@@ -145,3 +147,12 @@ def test_a_digit_drawn_with_the_mouse_or_a_finger_is_read(lab):
     for kind, points in [("Start", [first]), *(("Move", [p]) for p in rest), ("End", [])]:
         screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
     expect(note).to_contain_text("The model reads 0")
+
+
+def test_record_browser(lab):
+    cell, note = widget(lab, "12")
+    first = note.inner_text()
+    with redrawn(cell):
+        slide(cell, "Record", 0.7)
+    expect(note).not_to_have_text(first)
+    lab.photograph(cell, "12-widget")

@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 import tensorflow.compat.v1 as tf1
+from PIL import Image
 
+import tfr_tutorial as tt
 from tfr_tutorial.exercises import (
     lesson01,
     lesson02,
@@ -123,6 +125,10 @@ def round_robin(files, **options):
     return Dataset.from_tensor_slices(files).interleave(tf.data.TextLineDataset, **options)
 
 
+def split(text):
+    return tf.strings.to_number(tf.strings.split(text), tf.int64)
+
+
 def doubled(files):
     return tf.data.TFRecordDataset(files).map(
         lambda record: 2 * tf.io.parse_single_example(record, NUMBER)["number"]
@@ -149,6 +155,34 @@ def serve(model, records, batch=-1):
 
 def accuracy_of(logits, labels):
     return (np.asarray(logits).argmax(axis=1) == labels).mean()
+
+
+def read_image(path, compression="GZIP", dtype=np.float32):
+    (record,) = tf.data.TFRecordDataset(path, compression)
+    return np.frombuffer(stored(record)["pixels"].bytes_list.value[0], dtype).reshape(28, -1)
+
+
+def reads(path):
+    try:
+        return bool(list(tf.data.TFRecordDataset(path)))
+    except tf.errors.DataLossError:
+        return False
+
+
+def numbered(names):
+    return {name: label for label, name in enumerate(names)}
+
+
+def opens(data, then):
+    try:
+        then(Image.open(io.BytesIO(data)))
+    except OSError:
+        return False
+    return True
+
+
+def to_input(encoded, size, channels=3, white=255, resize=tf.image.resize_with_pad):
+    return resize(tf.io.decode_png(encoded, channels), size, size) / white
 
 
 WRONG = {
@@ -247,8 +281,12 @@ WRONG = {
         (lambda ds, n, e: ds.batch(n).shuffle(1000).repeat(e), "before you batch"),
         (lambda ds, n, e: ds.shuffle(1000).repeat(e).batch(n), "before you repeat"),
         (lambda ds, n, e: ds.shuffle(1000).batch(n).repeat(), "for ever"),
-        (lambda ds, n, e: ds.shuffle(10).batch(n).repeat(e), "too small"),
+        (lambda ds, n, e: ds.shuffle(500).batch(n).repeat(e), "too small"),
         (lambda ds, n, e: ds.shuffle(1000).cache().batch(n).repeat(e), "same order twice"),
+    ],
+    "06.number_rows": [
+        (lambda lines, n: lines.map(split).batch(n), "Use `padded_batch`"),
+        (lambda lines, n: lines.map(split).padded_batch(n), "pads with 0"),
     ],
     "06.ported": [
         (lambda f, n, e: doubled(f).repeat(e).batch(n), "drops a short last batch"),
@@ -270,6 +308,8 @@ WRONG = {
     "09.prepare": [
         (lambda ds, f, t: lesson09.prepare(ds, f, True), "for training only"),
         (lambda ds, f, t: ds.batch(32).map(f) if t else ds.batch(32), "Shuffle for training"),
+        (lambda ds, f, t: ds.shuffle(500).map(f).batch(32), "whole batches"),
+        (lambda ds, f, t: ds.batch(32).shuffle(500).map(f), "before you batch"),
         (lambda ds, f, t: lesson09.prepare(ds, f, t).take(2), "every example"),
     ],
     "09.evaluate": [
@@ -291,7 +331,40 @@ WRONG = {
     "10.serve_digits": [
         (lambda m, r: serve(m, r, batch=1), "Use -1"),
         (lambda m, r: lesson10.serve_digits(lambda x: m(x / 255), r), "scales its own input"),
-        (lambda m, r: np.array(serve(m, r)), "NumPy cannot"),
+        (lambda m, r: np.asarray(serve(m, r)), "NumPy cannot"),
+    ],
+    "11.read_image": [
+        (lambda path: read_image(path, compression=""), "usually just compressed"),
+        (lambda path: read_image(path, dtype=np.uint8), "Four bytes make one"),
+        (lambda path: read_image(path, dtype=np.int32), "not its kind"),
+    ],
+    "11.is_whole": [
+        (lambda path, n: reads(path), "without any error"),
+        (lambda path, n: len(list(tf.data.TFRecordDataset(path))) == n, "Catch it"),
+    ],
+    "11.split": [
+        (lambda ds, n: (ds.shuffle(99, seed=1).skip(n), ds.take(n)), "different decks"),
+        (lambda ds, n: (ds.skip(n), ds.take(n)), "`shuffle` of its own"),
+        (lambda ds, n: (ds.take(n), ds.skip(n)), "(train, validation)"),
+    ],
+    "11.cached": [
+        (lambda ds, f, g: ds.map(f).map(g).cache().shuffle(99), "random changes included"),
+        (lambda ds, f, g: ds.shuffle(99).map(f).cache().map(g), "after the `cache` too"),
+        (lambda ds, f, g: ds.shuffle(99).map(f).map(g), "Keep the `cache`"),
+    ],
+    "12.label_maps": [
+        (lambda a, b: (numbered(sorted(a)), numbered(sorted(b))), "numbered by itself"),
+        (lambda a, b: [numbered(dict.fromkeys(a + b))] * 2, "sort the names"),
+        (lambda a, b: [numbered(sorted(a))] * 2, "either split"),
+    ],
+    "12.is_usable": [
+        (lambda data: opens(data, lambda image: image.size), "takes decoding"),
+        (lambda data: data.startswith(b"\xff\xd8"), "whatever its format"),
+    ],
+    "12.to_input": [
+        (lambda *a: to_input(*a, channels=0), "three channels"),
+        (lambda *a: to_input(*a, white=1), "Convert before"),
+        (lambda *a: to_input(*a, resize=lambda x, h, w: tf.image.resize(x, (h, w))), "stretched"),
     ],
 }
 
@@ -319,16 +392,26 @@ RIGHT = {
         lambda *lines: Dataset.from_tensor_slices(list(lines))
     ),
     "06.clean_epochs": lambda ds, n, e: Dataset.range(e).flat_map(
-        lambda epoch: ds.shuffle(500, seed=epoch).batch(n)
+        lambda epoch: ds.shuffle(5000, seed=epoch).batch(n)
     ),
+    "06.number_rows": lambda lines, n: lines.batch(n).map(lambda b: split(b).to_tensor(-1)),
     "06.ported": lambda files, n, e: doubled(files * e).batch(n, drop_remainder=True),
     "08.epoch_means": lambda x, n: np.reshape(x, (-1, n)).mean(axis=1),
     "08.classify": lambda run, x: [run(one.reshape(1, -1) / 255.0).argmax() for one in x],
     "08.accuracy_by_digit": lambda y, p: np.bincount(y, y == p) / np.bincount(y),
-    "09.prepare": lambda ds, f, t: (ds.map(f).shuffle(50) if t else ds).batch(32).prefetch(1),
-    "09.evaluate": lambda m, x, y: accuracy_of(m.predict(x, verbose=0), y),
+    "09.prepare": lambda ds, f, t: (
+        (ds.shuffle(150) if t else ds).batch(32).map(f if t else lambda *b: b)
+    ),
+    "09.evaluate": lambda m, x, y: m.evaluate(x, y, verbose=0)[1],
     "09.moving_average": lambda x, m: list(itertools.accumulate(x, lambda a, v: v + m * (a - v))),
     "10.log_losses": log,
     "10.latest": latest_by_regex,
     "10.serve_digits": serve,
+    "11.read_image": read_image,
+    "11.is_whole": lambda path, n: not (r := tt.inspect_records(path)).problems and r.records == n,
+    "11.split": lambda ds, n: (ds.skip(n).shuffle(500), ds.take(n)),
+    "11.cached": lambda ds, load, augment: ds.map(load).cache().map(augment).shuffle(20),
+    "12.label_maps": lambda a, b: [numbered(sorted(set(a + b), reverse=True))] * 2,
+    "12.is_usable": lambda data: opens(data, np.array),
+    "12.to_input": to_input,
 }

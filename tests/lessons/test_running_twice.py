@@ -8,7 +8,7 @@ COUNT = (
 
 
 @pytest.mark.extra
-@pytest.mark.parametrize("lesson", ["03", "04", "05", "06", "10"])
+@pytest.mark.parametrize("lesson", ["03", "04", "05", "06", "10", "11"])
 def test_every_cell_of_a_queue_lesson_can_be_run_twice(root, tmp_path, lesson):
     (path,) = root.glob(f"notebooks/{lesson}_*.ipynb")
     sources = [c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code"]

@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import tfr_tutorial as tt
 from tfr_tutorial.data.mnist import Split
@@ -16,6 +17,7 @@ from tfr_tutorial.visuals.widgets import (
     panel,
     pipeline_builder,
     record_anatomy,
+    record_browser,
     shuffle_explorer,
     thread_timeline,
 )
@@ -121,6 +123,17 @@ def test_a_drawing_is_centred_only_when_asked():
     assert centred[14, 14] > 200 and centred.any(axis=1).sum() == 20
     assert as_drawn[4, 2] > 200 and not as_drawn[10:].any()
     assert draw_digit.as_digit([], normalise=True) is None
+
+
+def test_any_record_is_found_in_its_shard(tmp_path, command):
+    for index in range(7):
+        (tmp_path / "in" / "ab"[index % 2]).mkdir(parents=True, exist_ok=True)
+        Image.new("L", (3, index + 1)).save(tmp_path / "in" / "ab"[index % 2] / f"{index}.png")
+    command("convert", tmp_path / "in", tmp_path / "out", "--shards", 3)
+    found = [record_browser.read_record(tmp_path / "out", index) for index in range(7)]
+    assert sorted((r.image.shape[0] - 1, r.class_name, r.path) for r in found) == [
+        (index, "ab"[index % 2], f"{'ab'[index % 2]}/{index}.png") for index in range(7)
+    ]
 
 
 def test_a_note_is_text():

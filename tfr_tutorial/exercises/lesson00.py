@@ -15,10 +15,11 @@ def check_scale_pixels(trial: Trial) -> None:
     tones = np.array([0, 51, 255], np.uint8)
     for images in (tones, tones[:2], samples.digits(3)[0]):
         got = trial.array(images.copy())
-        if same(got, images / 255):
-            continue
         if got.shape != images.shape:
             raise Wrong(f"shape {images.shape}", f"shape {got.shape}", "Only the values change.")
+        differs = ~np.isclose(got, images / 255, atol=5e-4)  # Loose enough for float16.
+        if not differs.any():
+            continue
         if same(got, images // 255):
             why = "The fractions were lost. `//` and integer dtypes both round down."
         elif same(got, images / 256):
@@ -27,7 +28,8 @@ def check_scale_pixels(trial: Trial) -> None:
             why = "You divided by this input's own maximum, so a faint digit would be brightened."
         else:
             why = "Black, 0, must become 0.0 and white, 255, must become 1.0, evenly in between."
-        raise Wrong(f"{brief(images / 255)} for {brief(images)}", brief(got), why)
+        shown = images[differs][:3]
+        raise Wrong(f"{brief(shown / 255)} for {brief(shown)}", brief(got[differs][:3]), why)
 
 
 TASKS = [

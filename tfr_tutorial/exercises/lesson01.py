@@ -121,6 +121,8 @@ def check_shuffle_rows(trial: Trial) -> None:
         if not same(again[1], got_labels):
             why = "Make the random generator from `seed`, so that the file can be made again."
             raise Wrong("the same order for the same seed", "two different orders", why)
+        if same(trial.call(images.copy(), labels.copy(), seed + 7)[1], got_labels):
+            raise Wrong("another order for another seed", "the same one", "`seed` is not used.")
 
 
 TASKS = [
@@ -133,6 +135,7 @@ TASKS = [
         ),
         reasoning="Each value goes in the list for its kind, and is a list even when it is alone.",
         errors={
+            "'list' object|type list": "Pass the values separately: `int64_feature(*digits)`.",
             "bytes": "A BytesList takes a list of `bytes`: `[text.encode()]`.",
             "iterable": "Every list type takes a list, even for one value.",
         },

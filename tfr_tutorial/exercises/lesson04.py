@@ -177,7 +177,8 @@ TASKS = [
         reasoning="`OutOfRangeError` says only that the queue closed. `coord.join` says why: "
         "it returns after a real end, and raises after a failure.",
         errors={
-            "Timeout": "Nothing fills the queue until `start_queue_runners` is called.",
+            "Timeout": "Nothing fills the queue until `start_queue_runners` is called. Pass it "
+            "your coordinator too, or a runner that fails has nobody to tell.",
             "OutOfRange": "That error is how the end of the data arrives. Catch it.",
             "Cancelled|closed Session": "Request the stop before you close the session.",
         },

@@ -95,10 +95,10 @@ def check_well_mixed(trial: Trial) -> None:
             why = "Use a batch size of 100, and every record will come through."
             raise Wrong(f"{per_digit // 10} batches of 100", f"sizes {brief(sizes)}", why)
         # Two batches, so that a right answer is not failed by bad luck.
-        if len(seen := sorted(set(batches[0] + batches[1]))) < 10 or max(batches[0]) < 8:
+        if len(set(batches[0] + batches[1])) < 10 or max(batches[0]) < 8:
             raise Wrong(
                 f"all ten digits from the start, with {per_digit} records of each",
-                f"{brief(sorted(set(batches[0])))} in the first batch, and {len(seen)} in two",
+                f"only {brief(sorted(set(batches[0])))} in the first batch",
                 "A digit cannot come out before it has gone in. `min_after_dequeue` decides how "
                 "much goes in first; `capacity` only allows it.",
                 partial(order, {"": sum(batches, [])}, title="Your output", ylabel="digit"),
@@ -115,7 +115,10 @@ TASKS = [
         ),
         reasoning="The name queue sets the epochs and the order. "
         "The batching queue drops a short last batch unless told otherwise.",
-        errors={"could not be found": 'The one feature is `"number"`, an int64.'},
+        errors={
+            "could not be found": 'The one feature is `"number"`, an int64.',
+            "OperatorNotAllowed": "`batch` takes a list or a dict of tensors, even for just one.",
+        },
     ),
     Task(
         accuracy,

@@ -42,7 +42,7 @@ def clean_epochs(dataset: tf.data.Dataset, batch_size: int, epochs: int) -> tf.d
 
 
 def check_clean_epochs(trial: Trial) -> None:
-    for count, batch_size, epochs in ((22, 5, 2), (300, 64, 3)):
+    for count, batch_size, epochs in ((22, 5, 2), (1_000, 300, 3)):
         dataset = trial.dataset(tf.data.Dataset.range(count), batch_size, epochs)
         batches = [np.ravel(batch).tolist() for batch in elements(dataset)]
         records = [number for batch in batches for number in batch]
@@ -60,9 +60,33 @@ def check_clean_epochs(trial: Trial) -> None:
         if passes[0] == passes[1]:
             why = "Let `shuffle` reshuffle on each pass, which is its default."
             raise Wrong("a new order in each epoch", "the same order twice", why)
-        if max(batches[0]) < count / 2 and count > 100:
+        if max(batches[0][:150]) < 0.85 * count and count > 100:
             why = "The shuffle buffer is too small. It should hold the whole dataset."
-            raise Wrong("a first batch drawn from all the records", brief(batches[0]), why)
+            raise Wrong(
+                "a first batch drawn from all the records",
+                brief(sorted(batches[0][:150])[::-1]),
+                why,
+            )
+
+
+def number_rows(lines: tf.data.Dataset, batch_size: int) -> tf.data.Dataset:
+    rows = lines.map(lambda line: tf.strings.to_number(tf.strings.split(line), tf.int32))
+    return rows.padded_batch(batch_size, padding_values=-1)
+
+
+def check_number_rows(trial: Trial) -> None:
+    for rows, size in (([[4, 0], [7], [1, 2, 30], [0]], 2), ([[5], [6, 6], [0, 8]], 2)):
+        lines = tf.data.Dataset.from_tensor_slices([" ".join(map(str, row)) for row in rows])
+        got = [np.asarray(batch).tolist() for batch in elements(trial.dataset(lines, size))]
+        groups = [rows[start : start + size] for start in range(0, len(rows), size)]
+
+        def padded(pad: int, groups: list[list[list[int]]] = groups) -> list[list[list[int]]]:
+            return [[r + [pad] * (max(map(len, g)) - len(r)) for r in g] for g in groups]
+
+        if got != padded(-1):
+            why = "Pad each batch to its own longest row, and keep the last, short batch."
+            why = "`padded_batch` pads with 0 unless told otherwise." if got == padded(0) else why
+            raise Wrong(brief(padded(-1)), brief(got), why)
 
 
 def ported(files: list[str], batch_size: int, epochs: int) -> tf.data.Dataset:
@@ -113,6 +137,18 @@ TASKS = [
         ),
         reasoning="Shuffle, batch, repeat: records mix before they are grouped, "
         "and both steps finish before the next epoch begins.",
+    ),
+    Task(
+        number_rows,
+        check_number_rows,
+        hints=(
+            "Two steps: a `map` from one line to one row of integers, then the batching.",
+            "`padded_batch` has an argument called `padding_values`.",
+        ),
+        reasoning="Padding batch by batch wastes less than padding everything to the longest row.",
+        errors={
+            "different shapes|Cannot add tensor": "`batch` needs rows of one length. Use `padded_batch`."
+        },
     ),
     Task(
         ported,

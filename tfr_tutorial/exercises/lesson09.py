@@ -18,14 +18,22 @@ def prepare(examples: tf.data.Dataset, augment: Callable, training: bool) -> tf.
     return examples.batch(32)
 
 
+@tf.autograph.experimental.do_not_convert
+def _augment(images: tf.Tensor, labels: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    if images.shape.rank == 0:
+        why = "Like `shift`, it works on whole batches. Map it after `batch`."
+        raise Wrong("`augment` to be given batches", "single examples", why)
+    return images + MARK, labels
+
+
 def check_prepare(trial: Trial) -> None:
-    for count, training in ((70, True), (70, False), (33, False)):
+    for count, training in ((200, True), (70, False), (33, False)):
         numbers = np.arange(count)
         examples = tf.data.Dataset.from_tensor_slices((numbers, numbers))
-        batches = elements(trial.dataset(examples, lambda x, y: (x + MARK, y), training))
+        batches = elements(trial.dataset(examples, _augment, training))
         mode = f"with `training={training}`"
         sizes, wanted = [np.size(y) for _, y in batches], [32] * (count // 32) + [count % 32]
-        if sizes != wanted and not (training and sizes == wanted[:-1]):
+        if sorted(sizes) != sorted(wanted) and not (training and sizes == wanted[:-1]):
             why = "Batch by 32. Evaluation must see every example, so keep the short batch."
             raise Wrong(f"batch sizes {brief(wanted)} {mode}", brief(sizes), why)
         images, labels = (np.concatenate(column) for column in zip(*batches))
@@ -35,10 +43,14 @@ def check_prepare(trial: Trial) -> None:
                 raise Wrong(f"augmented images {mode}", "images that are not", why)
             why = "Augmentation is for training only. Evaluation measures the real images."
             raise Wrong(f"untouched images {mode}", "augmented ones", why)
-        if (labels.tolist() == sorted(labels)) == training:
+        if training and all(np.ptp(y) < 40 for _, y in batches):
+            why = (
+                "Shuffle for training: before you batch, and with a buffer that holds many batches."
+            )
+            raise Wrong(f"well-mixed batches {mode}", brief(batches[0][1]), why)
+        if not training and labels.tolist() != sorted(labels):
             why = "Shuffle for training. Keep the order otherwise, so answers line up with labels."
-            order = "a shuffled order" if training else "the original order"
-            raise Wrong(f"{order} {mode}", brief(labels), why)
+            raise Wrong(f"the original order {mode}", brief(labels), why)
 
 
 def evaluate(model: keras.Model, images: np.ndarray, labels: np.ndarray) -> float:
@@ -49,6 +61,8 @@ def evaluate(model: keras.Model, images: np.ndarray, labels: np.ndarray) -> floa
 def check_evaluate(trial: Trial) -> None:
     # Each "image" is its own answer, so this model is right unless dropout erases the answer.
     model = keras.Sequential([keras.Input((10,)), keras.layers.Dropout(0.5, seed=0)])
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    model.compile(loss=loss, metrics=["accuracy"])
     for mistakes in (0, 50):
         labels = 1 + np.arange(200) % 9
         images = np.eye(10, dtype=np.float32)[np.where(np.arange(200) < mistakes, 0, labels)]

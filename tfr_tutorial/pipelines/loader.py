@@ -13,6 +13,7 @@ from tfr_tutorial.errors import DamagedDataError, InputError
 from tfr_tutorial.records.manifest import FILE_NAME, Feature, check_shards, read_manifest
 
 SHUFFLE_BUFFER = 10_000
+PHOTO_BUFFER_BYTES = 1 << 30
 OPEN_SHARDS = 16
 
 
@@ -28,15 +29,22 @@ def load_dataset(
 
     Unshuffled, the order is the written one. Shuffled, each pass has a new order, and the same
     `seed` gives the same sequence of orders. `image_size` scales the feature "image" to fit a
-    square of that side, padded with zeros.
+    square of that side, padded with zeros. Images that `convert` stored come back decoded.
     """
     source = Path(folder).expanduser()
     _require_count("batch_size", batch_size)
     manifest = read_manifest(source)
     check_shards(source, manifest)
+    image = manifest.features.get("image")
     if image_size is not None:
         _require_count("image_size", image_size)
-        _require_image(source, manifest.features.get("image"))
+        _require_image(source, image)
+    elif image and None in image.shape:
+        raise InputError(
+            f"{source} holds images of mixed sizes, which cannot share a batch. "
+            "Pass image_size, or convert again with --size."
+        )
+    is_encoded = image is not None and image.encoding == "image"
     try:
         spec = {name: _spec(feature) for name, feature in manifest.features.items()}
     except TypeError as error:
@@ -48,9 +56,18 @@ def load_dataset(
     def parse(records: tf.Tensor) -> dict[str, tf.Tensor]:
         stored = tf.io.parse_example(records, spec)
         batch = {name: _restore(stored[name], manifest.features[name]) for name in spec}
-        if image_size is not None:
+        if image_size is not None and not is_encoded:
             batch["image"] = _fit_square(batch["image"], int(image_size))
         return batch
+
+    @tf.autograph.experimental.do_not_convert
+    def decode(example: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
+        shape = manifest.features["image"].shape
+        pixels = tf.io.decode_image(example["image"], shape[2], expand_animations=False)
+        pixels = tf.ensure_shape(pixels, shape)
+        if image_size is not None:
+            pixels = _fit_square(pixels[tf.newaxis], int(image_size))[0]
+        return {**example, "image": pixels}
 
     paths = [str((source / shard.file).absolute()) for shard in manifest.shards]
     compression = "" if manifest.compression == "NONE" else manifest.compression
@@ -63,9 +80,21 @@ def load_dataset(
     # Gives the epoch its length, and fails if a shard shrinks after check_shards has seen it.
     records = records.apply(tf.data.experimental.assert_cardinality(manifest.records))
     if shuffle:
-        records = records.shuffle(SHUFFLE_BUFFER, seed=seed)
+        # Photos are large, and convert has shuffled them on disk already.
+        affordable = 1 + PHOTO_BUFFER_BYTES * manifest.records // sum(
+            s.size for s in manifest.shards
+        )
+        records = records.shuffle(
+            min(SHUFFLE_BUFFER, affordable) if is_encoded else SHUFFLE_BUFFER, seed
+        )
     # Batch first: one call that parses 128 records is several times faster than 128 calls.
-    return records.batch(batch_size).map(parse).prefetch(tf.data.AUTOTUNE)
+    batches = records.batch(batch_size).map(parse)
+    if is_encoded:  # Only decoding has to be done one image at a time.
+        images = batches.unbatch().map(decode, num_parallel_calls=tf.data.AUTOTUNE)
+        batches = images.batch(batch_size).apply(
+            tf.data.experimental.assert_cardinality(batches.cardinality())
+        )
+    return batches.prefetch(tf.data.AUTOTUNE)
 
 
 def _require_count(name: str, value: int) -> None:
@@ -83,7 +112,7 @@ def _require_image(source: Path, feature: Feature | None) -> None:
 
 def _spec(feature: Feature) -> tf.io.FixedLenFeature | tf.io.FixedLenSequenceFeature:
     tf.as_dtype(feature.dtype)
-    if feature.encoding == "raw":
+    if feature.encoding in ("raw", "image"):
         return tf.io.FixedLenFeature([], tf.string)
     kinds = {"int64_list": tf.int64, "float_list": tf.float32, "bytes_list": tf.string}
     if width := math.prod(feature.shape):
@@ -93,6 +122,8 @@ def _spec(feature: Feature) -> tf.io.FixedLenFeature | tf.io.FixedLenSequenceFea
 
 def _restore(stored: tf.Tensor, feature: Feature) -> tf.Tensor:
     """A parsed batch, back in the dtype and shape that were written."""
+    if feature.encoding == "image":
+        return stored
     dtype = tf.as_dtype(feature.dtype)
     shape = [tf.shape(stored)[0], *feature.shape]
     if feature.encoding != "raw":
@@ -115,8 +146,11 @@ def _restore(stored: tf.Tensor, feature: Feature) -> tf.Tensor:
 def _fit_square(images: tf.Tensor, side: int) -> tf.Tensor:
     flat = images.shape.rank == 3
     pixels = tf.cast(images[..., tf.newaxis] if flat else images, tf.float32)
-    height, width = (max(1, round(n * side / max(images.shape[1:3]))) for n in images.shape[1:3])
-    pixels = tf.image.resize(pixels, (height, width), antialias=True)
-    pixels = tf.image.resize_with_crop_or_pad(pixels, side, side)
+    size = tf.shape(pixels)[1:3]
+    # Not resize_with_pad, which fails on a picture so thin that a side rounds down to nothing.
+    size = tf.maximum(1, tf.cast(tf.round(size * side / tf.reduce_max(size)), tf.int32))
+    pixels = tf.image.resize_with_crop_or_pad(
+        tf.image.resize(pixels, size, antialias=True), side, side
+    )
     pixels = pixels if images.dtype.is_floating else tf.round(pixels)
     return tf.cast(pixels[..., 0] if flat else pixels, images.dtype)

@@ -1,7 +1,7 @@
 """How each network is trained from a folder of records. Chosen on the validation split."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,10 @@ import keras
 import tensorflow as tf
 
 from tfr_tutorial.pipelines.loader import load_dataset
+from tfr_tutorial.records.manifest import read_manifest
 from tfr_tutorial.training import models
 
-BATCH_SIZE = 128
+SMALL_DATA, FEWEST_STEPS, MOST_EPOCHS = 10_000, 600, 40
 EVALUATION_BATCH_SIZE = 500
 
 
@@ -22,6 +23,7 @@ class Recipe:
     build: Callable[[tuple[int, ...], int], keras.Model]
     epochs: int
     peak_rate: float
+    batch_size: int = 128
     weight_decay: float = 0.05
     label_smoothing: float = 0.0
     shift: int = 0  # Training batches move by up to this many pixels each way.
@@ -43,7 +45,8 @@ def fit(
     on_note: Callable[[str], None],
 ) -> tuple[keras.Model, float]:
     """Train on `records`/train. Returns the model and its accuracy on `records`/validation."""
-    train = load_dataset(records / "train", batch_size=BATCH_SIZE, shuffle=True, seed=seed)
+    recipe = _scaled_to(read_manifest(records / "train").records, recipe)
+    train = load_dataset(records / "train", batch_size=recipe.batch_size, shuffle=True, seed=seed)
     steps = len(train) * recipe.epochs
     model = recipe.build(tuple(train.element_spec["image"].shape[1:]), classes)
     schedule = keras.optimizers.schedules.CosineDecay(
@@ -76,6 +79,14 @@ def fit(
         ],
     )
     return model, float(history.history["val_accuracy"][-1])
+
+
+def _scaled_to(count: int, recipe: Recipe) -> Recipe:
+    """A small data set gets smaller batches and more epochs, or it would see only a few steps."""
+    if count >= SMALL_DATA:
+        return recipe
+    epochs = min(MOST_EPOCHS, max(recipe.epochs, FEWEST_STEPS * 32 // count))
+    return replace(recipe, batch_size=32, peak_rate=recipe.peak_rate / 3, epochs=epochs)
 
 
 def accuracy(model: keras.Model, folder: Path) -> float:

@@ -22,10 +22,10 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Card:
-    """The name of each output, and how a picture becomes an input."""
+    """The name of each output, and how a picture becomes an input: as a "digit" or a "photo"."""
 
     class_names: list[str]
-    preprocessing: str = "digit"
+    preprocessing: str
 
 
 def check_target(path: Path, *, overwrite: bool) -> None:
@@ -55,8 +55,11 @@ def load_model(path: Path) -> tuple[Any, Card]:
     if not path.is_file():
         raise FileNotFoundError(f"{path} does not exist. Make a model with: tfr-tutorial train cnn")
     card = _read_card(path)
+    import_tensorflow()
+    import keras
+
     try:
-        return import_tensorflow().keras.saving.load_model(path, compile=False), card
+        return keras.saving.load_model(path, compile=False), card
     except Exception as error:  # Keras, zipfile and h5py each have their own.
         raise DamagedDataError(
             f"{path} cannot be loaded ({str(error).partition(chr(10))[0]}). "

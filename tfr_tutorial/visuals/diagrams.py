@@ -29,7 +29,7 @@ def _chain(title: str, *boxes: tuple[str, str]) -> Diagram:
 
 DIAGRAMS = {
     "course": Diagram(
-        "The modern path runs along the top; the lessons below it use queues",
+        "The modern path runs along the top; the orange lessons use queues",
         [
             ("00\nStart", STEP, 0, 0),
             ("01\nWrite", STEP, 1, 0),
@@ -41,8 +41,9 @@ DIAGRAMS = {
             ("04\nCoordinator", BUFFER, 2, 1),
             ("05\nshuffle_batch", BUFFER, 3, 1),
             ("08\nMLP", BUFFER, 4, 1),
+            ("11 Clinic\n12 Your data", STEP, 5, 1),
         ],
-        [[0, 1, 2, 3, 4, 5], [2, 6, 7, 8, 3, 9, 4]],
+        [[0, 1, 2, 3, 4, 5, 10], [2, 6, 7, 8, 3, 9, 4]],
     ),
     "example": Diagram(
         "An Example maps names to Features, and each Feature holds one kind of list",
@@ -128,6 +129,21 @@ DIAGRAMS = {
         ("pool\n4×4×32", STEP),
         ("dense\n128", MODEL),
         ("logits\n10", MODEL),
+    ),
+    "diagnosis": _chain(
+        "Work from the file towards the model, and stop at the first surprise",
+        ("the file\nis it whole?", DATA),
+        ("one record\nwhat are its keys?", STEP),
+        ("one batch\nshape, range, look", BUFFER),
+        ("one epoch\ncount it", MODEL),
+    ),
+    "conversion": _chain(
+        "Everything that can go wrong with a picture is dealt with once, before writing",
+        ("list\nnames, classes", DATA),
+        ("split and\nshuffle", STEP),
+        ("open\nskip the broken", STEP),
+        ("upright,\ngrey or RGB", STEP),
+        ("JPEG bytes\nin Examples", BUFFER),
     ),
     "artefacts": Diagram(
         "A run leaves three things behind, each for a different reader",

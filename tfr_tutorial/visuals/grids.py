@@ -56,7 +56,9 @@ def tiles(
         for name, row in rows.items()
     }
     values = [value for row in batched.values() for batch in row for value in batch]
-    keys = sorted({colour_by(value) for value in values}, key=str)
+    found = {colour_by(value) for value in values}
+    is_yes_or_no = all(isinstance(key, bool) for key in found)  # Then "yes" is always orange.
+    keys: list[Hashable] = [False, True] if is_yes_or_no else sorted(found, key=str)
     longest = max(sum(len(batch) + 0.4 for batch in row) for row in batched.values())
     side = min(0.45, (WIDTH - 0.2) / max(1, longest))
     size = min(10, 95 * side / max((len(_text(value)) for value in values), default=1))

@@ -9,6 +9,7 @@ from tfr_tutorial.visuals.widgets.live_queue import live_queue
 from tfr_tutorial.visuals.widgets.mistake_browser import mistake_browser
 from tfr_tutorial.visuals.widgets.pipeline_builder import pipeline_builder
 from tfr_tutorial.visuals.widgets.record_anatomy import record_anatomy
+from tfr_tutorial.visuals.widgets.record_browser import record_browser
 from tfr_tutorial.visuals.widgets.shuffle_explorer import shuffle_explorer
 from tfr_tutorial.visuals.widgets.thread_timeline import thread_timeline
 
@@ -25,6 +26,7 @@ __all__ = [
     "order",
     "pipeline_builder",
     "record_anatomy",
+    "record_browser",
     "record_bytes",
     "shuffle_explorer",
     "thread_timeline",

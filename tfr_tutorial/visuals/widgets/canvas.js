@@ -5,7 +5,8 @@ function render({ model, el }) {
   canvas.width = canvas.height = side;
   canvas.setAttribute("aria-label", "Draw one digit here");
   canvas.style.cssText =
-    "background:white; outline:1px solid grey; cursor:crosshair; touch-action:none; max-width:100%";
+    "background:white; outline:1px solid grey; outline-offset:-1px; " +
+    "cursor:crosshair; touch-action:none; max-width:100%";
   el.appendChild(canvas);
 
   const pen = canvas.getContext("2d");
