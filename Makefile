@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: lab test test-extra lint notebooks setup
+.PHONY: lab test test-extra lint notebooks setup bench bench-train bench-memory
 
 lab: $(READY)
 	$(BIN)/python -m tfr_tutorial lab
@@ -24,6 +24,15 @@ lint: $(READY)
 # Re-execute in place: all lessons, or some, as in `make notebooks ONLY="03 04"`.
 notebooks: $(READY)
 	$(BIN)/python tools/run_notebooks.py $(ONLY)
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed
+
+bench-train: $(READY)
+	$(BIN)/python -m benchmarks.training
+
+bench-memory: $(READY)
+	$(BIN)/python -m benchmarks.memory
 
 setup: $(READY)
 

@@ -1,0 +1,1 @@
+"""Our speed and memory beside each baseline. docs/performance.md has the results."""
