@@ -155,6 +155,10 @@ def test_records_appended_to_a_cut_file_are_kept_even_when_they_line_up(path):
     assert scan(path, frame(bytes(500))[: -len(WHOLE)] + WHOLE + WHOLE)[0] == PAYLOADS * 2
 
 
+def test_an_eight_byte_payload_is_not_taken_for_the_next_header(path):
+    assert scan(path, frame(bytes(18))[:22] + frame(b"\x01" * 8))[0] == [b"\x01" * 8]
+
+
 def test_members_of_a_gzip_are_all_read_even_after_a_damaged_one(path):
     member = gzip.compress(WHOLE)
     assert scan(path, member * 2) == (PAYLOADS * 2, [])

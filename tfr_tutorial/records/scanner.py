@@ -135,9 +135,10 @@ class Scanner:
         buffer, end = self._buffer, self._position + OVERHEAD + length
         if end != len(buffer) and length_at(buffer, end) is None:
             return False
-        # It may line up by chance, with its tail cut off and other records in its place.
+        # It may line up by chance, with its tail cut off and other records in its place: with the
+        # end of one, or with an 8-byte payload and its CRC, which together make a valid header.
         return not any(
-            inner + OVERHEAD + HEADER.unpack_from(buffer, inner)[0] == end
+            inner + OVERHEAD + HEADER.unpack_from(buffer, inner)[0] >= end
             for start in range(self._position + 1, end, 1 << 20)
             for inner in find_headers(buffer, start, min(start + (1 << 20), end))
         )
