@@ -5,8 +5,10 @@ import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 Timer = Callable[[], float]
 
@@ -31,6 +33,16 @@ def timed(work: Callable[[], object], expected: object = None) -> Timer:
         return seconds
 
     return timer
+
+
+def in_new_folder(timer: Callable[[Path], float]) -> Timer:
+    """A timer that writes to a path of its own, whose removal is not timed."""
+
+    def with_path() -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            return timer(Path(scratch, "out"))
+
+    return with_path
 
 
 def side_by_side(timers: dict[str, Timer], repeats: int = 5) -> dict[str, float]:

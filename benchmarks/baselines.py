@@ -1,0 +1,88 @@
+"""The usual ways to do each job, written as tutorials write them. Each returns its record count."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tfr_tutorial.runtime import import_tensorflow
+
+tf = import_tensorflow()
+BATCH_SIZE, SHUFFLE_BUFFER = 128, 10_000
+SPEC = {"image": tf.io.FixedLenFeature([], tf.string), "label": tf.io.FixedLenFeature([], tf.int64)}
+
+
+def serialise(label: int, **byte_strings: bytes) -> bytes:
+    features = {
+        name: tf.train.Feature(bytes_list=tf.train.BytesList(value=[value]))
+        for name, value in byte_strings.items()
+    }
+    features["label"] = tf.train.Feature(int64_list=tf.train.Int64List(value=[label]))
+    return tf.train.Example(features=tf.train.Features(feature=features)).SerializeToString()
+
+
+def write_examples(path: Path, images: np.ndarray, labels: np.ndarray) -> int:
+    with tf.io.TFRecordWriter(str(path)) as writer:
+        for image, label in zip(images, labels.tolist()):
+            writer.write(serialise(label, image=image.tobytes()))
+    return len(labels)
+
+
+def write_ready_bytes(path: Path, payloads: list[bytes]) -> int:
+    with tf.io.TFRecordWriter(str(path)) as writer:
+        for payload in payloads:
+            writer.write(payload)
+    return len(payloads)
+
+
+def parse_one(record: tf.Tensor) -> dict[str, tf.Tensor]:
+    example = tf.io.parse_single_example(record, SPEC)
+    image = tf.reshape(tf.io.decode_raw(example["image"], tf.uint8), [28, 28, 1])
+    return {"image": image, "label": example["label"]}
+
+
+def queue_epoch(path: Path) -> int:
+    v1, count = tf.compat.v1, 0
+    with tf.Graph().as_default(), v1.Session() as session:
+        _, record = v1.TFRecordReader().read(v1.train.string_input_producer([str(path)], 1))
+        batch = v1.train.shuffle_batch(
+            parse_one(record),
+            BATCH_SIZE,
+            capacity=SHUFFLE_BUFFER + 10 * BATCH_SIZE,
+            min_after_dequeue=SHUFFLE_BUFFER,
+            num_threads=8,
+            allow_smaller_final_batch=True,
+        )
+        session.run(v1.local_variables_initializer())
+        coordinator = tf.train.Coordinator()
+        threads = v1.train.start_queue_runners(session, coordinator)
+        with coordinator.stop_on_exception():
+            while True:
+                count += len(session.run(batch)["label"])
+        coordinator.join(threads)
+    return count
+
+
+def count_batches(batches: tf.data.Dataset) -> int:
+    return sum(len(batch["label"]) for batch in batches)
+
+
+def per_record_epoch(path: Path) -> int:
+    records = tf.data.TFRecordDataset(str(path)).shuffle(SHUFFLE_BUFFER)
+    examples = records.map(parse_one, num_parallel_calls=tf.data.AUTOTUNE)
+    return count_batches(examples.batch(BATCH_SIZE).prefetch(tf.data.AUTOTUNE))
+
+
+def count_records(path: Path, batch_size: int) -> int:
+    return sum(len(batch) for batch in tf.data.TFRecordDataset(str(path)).batch(batch_size))
+
+
+def convert_in_a_loop(folder: Path, out: Path) -> int:
+    classes, paths = sorted(p.name for p in folder.iterdir()), sorted(folder.glob("*/*"))
+    with tf.io.TFRecordWriter(str(out)) as writer:
+        for path in paths:
+            with Image.open(path) as image:
+                image.load()
+            label, name = classes.index(path.parent.name), str(path.relative_to(folder))
+            writer.write(serialise(label, image=path.read_bytes(), path=name.encode()))
+    return len(paths)

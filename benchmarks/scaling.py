@@ -1,0 +1,67 @@
+"""Part of `make bench`: time for each record, and memory, at ten times MNIST's size."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import tfr_tutorial as tt
+from benchmarks.baselines import count_batches
+from benchmarks.measuring import (
+    Timer,
+    heading,
+    in_new_folder,
+    peak_megabytes,
+    row,
+    side_by_side,
+    timed,
+    verdict,
+)
+
+SLOWER, LARGER = 1.3, 1.1  # What we allow at ten times the size.
+MEMORY = {
+    "`load_dataset`": "tt.setup()\n"
+    "for _ in tt.load_dataset(folder, batch_size=128, shuffle=True): pass",
+    "`inspect`": "assert not tt.inspect_records(folder).problems",
+}
+
+
+def timers(folder: Path, arrays: dict[str, np.ndarray]) -> dict[str, Timer]:
+    def counts(work: Callable[[], int]) -> Timer:
+        return timed(work, len(arrays["label"]))
+
+    tt.write_records(folder, arrays)
+    return {
+        "`write_records`": in_new_folder(
+            lambda out: timed(lambda: tt.write_records(out, arrays))()
+        ),
+        "`load_dataset`": counts(
+            lambda: count_batches(tt.load_dataset(folder, batch_size=128, shuffle=True))
+        ),
+        "`inspect --quick`": counts(lambda: tt.inspect_records(folder, quick=True).records),
+        "`inspect`": counts(lambda: tt.inspect_records(folder).records),
+    }
+
+
+def main() -> None:
+    train = tt.load_mnist().train
+    once = {"image": train.images, "label": train.labels}
+    tenfold = {name: np.concatenate([array] * 10) for name, array in once.items()}
+    heading("Work", f"{len(train):,} records", f"{10 * len(train):,} records", "Ratio", "Target")
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = Path(scratch, "small"), Path(scratch, "large")
+        small, large = timers(folders[0], once), timers(folders[1], tenfold)
+        for work in small:
+            seconds = side_by_side({"small": small[work], "large": large[work]}, repeats=3)
+            each = 1e6 * seconds["small"] / len(train), 1e5 * seconds["large"] / len(train)
+            _row(f"{work}, time for each record", each, "{:.1f} µs", SLOWER)
+        for work, code in MEMORY.items():
+            program = f"import tfr_tutorial as tt\nfolder = sys.argv[1]\n{code}"
+            peaks = peak_megabytes(program, folders[0]), peak_megabytes(program, folders[1])
+            _row(f"{work}, peak memory", peaks, "{:.0f} MB", LARGER)
+
+
+def _row(work: str, pair: tuple[float, float], form: str, allowed: float) -> None:
+    ratio = pair[1] / pair[0]
+    row(work, *map(form.format, pair), f"{ratio:.2f}", verdict(f"{allowed}", ratio <= allowed))
