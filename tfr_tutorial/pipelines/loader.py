@@ -14,7 +14,8 @@ from tfr_tutorial.records.manifest import FILE_NAME, Feature, check_shards, read
 
 SHUFFLE_BUFFER = 10_000
 PHOTO_BUFFER_BYTES = 1 << 30
-OPEN_SHARDS = 16
+OPEN_SHARDS, READ_BUFFER_BYTES = 16, 1 << 20
+PARSERS, BATCHES_AHEAD = 2, 8
 
 
 def load_dataset(
@@ -71,7 +72,9 @@ def load_dataset(
 
     paths = [str((source / shard.file).absolute()) for shard in manifest.shards]
     compression = "" if manifest.compression == "NONE" else manifest.compression
-    read = functools.partial(tf.data.TFRecordDataset, compression_type=compression)
+    read = functools.partial(
+        tf.data.TFRecordDataset, compression_type=compression, buffer_size=READ_BUFFER_BYTES
+    )
     if shuffle and len(paths) > 1:
         files = tf.data.Dataset.from_tensor_slices(paths).shuffle(len(paths), seed=seed)
         records = files.interleave(read, cycle_length=min(len(paths), OPEN_SHARDS))
@@ -88,13 +91,15 @@ def load_dataset(
             min(SHUFFLE_BUFFER, affordable) if is_encoded else SHUFFLE_BUFFER, seed
         )
     # Batch first: one call that parses 128 records is several times faster than 128 calls.
-    batches = records.batch(batch_size).map(parse)
+    batches = records.batch(batch_size).map(parse, num_parallel_calls=PARSERS)
     if is_encoded:  # Only decoding has to be done one image at a time.
         images = batches.unbatch().map(decode, num_parallel_calls=tf.data.AUTOTUNE)
-        batches = images.batch(batch_size).apply(
-            tf.data.experimental.assert_cardinality(batches.cardinality())
-        )
-    return batches.prefetch(tf.data.AUTOTUNE)
+        same_length = tf.data.experimental.assert_cardinality(batches.cardinality())
+        return images.batch(batch_size).apply(same_length).prefetch(tf.data.AUTOTUNE)
+    # With nothing slow to tune, the tuner costs more than it finds: it can double a short epoch.
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return batches.prefetch(BATCHES_AHEAD).with_options(options)
 
 
 def _require_count(name: str, value: int) -> None:
