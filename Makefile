@@ -16,6 +16,9 @@ test: $(READY)
 test-extra: $(READY)
 	$(BIN)/python -m pytest -m extra tests
 
+test-gpu: $(READY)
+	$(BIN)/python -m pytest -m gpu tests/training
+
 lint: $(READY)
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .

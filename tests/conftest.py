@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -6,6 +9,14 @@ import pytest
 
 import tfr_tutorial as tt
 from tfr_tutorial import cli
+
+# Switches the loopback interface on, as `ip link set lo up` does, and waits to be dismissed.
+HOLD_NAMESPACE = """
+import fcntl, socket, struct, sys
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))
+print("ready", flush=True)
+sys.stdin.read()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +60,24 @@ def command(capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def isolated():
+    """Words to put before a command, to run it in a network that holds only loopback."""
+    if not (shutil.which("unshare") and shutil.which("nsenter")):
+        pytest.skip("no network namespace can be made: it needs Linux's unshare and nsenter")
+    command = ["unshare", "--map-root-user", "--net", sys.executable, "-c", HOLD_NAMESPACE]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as holder:
+        if holder.stdout.readline() != "ready\n":
+            pytest.skip(f"no network namespace can be made: {holder.stderr.read().strip()[-200:]}")
+        yield ["nsenter", f"--target={holder.pid}", "--user", "--net", "--preserve-credentials"]
+
+
+@pytest.fixture(scope="session")
+def few_digits(mnist, tmp_path_factory):
+    """A written folder of 501 digits, which trains in seconds."""
+    folder = tmp_path_factory.mktemp("few") / "digits"
+    tt.write_records(folder, {"image": mnist.train.images[:501], "label": mnist.train.labels[:501]})
+    return folder

@@ -12,7 +12,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -36,6 +36,16 @@ GIB = 1 << 30
 class Network(enum.StrEnum):
     MLP = "mlp"
     CNN = "cnn"
+
+
+class Device(enum.StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    GPU = "gpu"
+
+
+def _flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
 
 
 @app.command()
@@ -87,17 +97,47 @@ def train(
     out: Annotated[
         Path | None, typer.Option(help="Folder for model.keras. Default: a new one for each run.")
     ] = None,
+    full: Annotated[bool, _flag("--full", "A larger network, trained for longer.")] = False,
     seed: Seed = 0,
+    device: Annotated[
+        Device, typer.Option(help="auto takes every GPU there is, or else the CPU.")
+    ] = Device.AUTO,
+    mixed_precision: Annotated[
+        bool, _flag("--mixed-precision", "Compute in float16. For GPUs; slow on a CPU.")
+    ] = False,
+    resume: Annotated[bool, _flag("--resume", "Go on with the unfinished run in --out.")] = False,
+    cluster: Annotated[
+        bool,
+        _flag(
+            "--cluster",
+            "Be one worker of the job in TF_CONFIG. Opens a port on every interface, "
+            "with no authentication.",
+        ),
+    ] = False,
+    cluster_timeout: Annotated[
+        int, typer.Option(min=1, max=86_400, help="Seconds to wait for a silent peer.")
+    ] = 60,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Train a network from TFRecords, and save it."""
     from tfr_tutorial.training import run
 
+    request = run.Request(
+        network.value,
+        data=data,
+        out=out,
+        full=full,
+        seed=seed,
+        device=device.value,
+        mixed_precision=mixed_precision,
+        resume=resume,
+        overwrite=overwrite,
+        cluster=cluster,
+        cluster_timeout=cluster_timeout,
+    )
     with _progress("Training") as on_step:
-        result = run.train(
-            network.value, data, out, seed=seed, overwrite=overwrite, on_step=on_step, on_note=_note
-        )
+        result = run.train(request, on_step=on_step, on_note=_note)
     if as_json:
         return print(json.dumps(dataclasses.asdict(result)))
     if result.test_accuracy is None:
@@ -105,7 +145,7 @@ def train(
     else:
         _say(f"Test accuracy: {result.test_accuracy:.2%}")
     _say(f"Trained in {result.train_seconds:.0f} s on the {result.device}.")
-    _say(f"Saved as {result.model}")
+    _say(f"Saved as {result.model}" if result.model else "The chief has saved the model.")
 
 
 @app.command()

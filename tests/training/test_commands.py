@@ -83,6 +83,7 @@ def test_unusable_input_gets_one_sentence(trained, pictures, tmp_path, command):
     model, picture = trained[0], pictures[0]
     keras.Sequential([keras.Input((2,))]).save(tmp_path / "foreign.keras")
     (tmp_path / "cut.keras").write_bytes(model.read_bytes()[:1000])
+    (tmp_path / "gap.keras").write_bytes(model.read_bytes()[:99] + model.read_bytes()[100:])
     (tmp_path / "cut.jpg").write_bytes(picture.read_bytes()[:2000])
     with zipfile.ZipFile(tmp_path / "newer.keras", "w") as archive:
         archive.writestr(storage.CARD_NAME, '{"format_version": 99}')
@@ -90,6 +91,7 @@ def test_unusable_input_gets_one_sentence(trained, pictures, tmp_path, command):
         ((tmp_path / "none.keras", picture), 2, "none.keras does not exist"),
         ((picture, model), 2, "0.jpg is not a Keras model"),
         ((tmp_path / "cut.keras", picture), 1, "cut.keras is damaged"),
+        ((tmp_path / "gap.keras", picture), 1, "gap.keras"),
         ((tmp_path / "foreign.keras", picture), 2, "does not say how"),
         ((tmp_path / "newer.keras", picture), 2, "newer release"),
         ((model, tmp_path / "none.png"), 2, "none.png does not exist"),

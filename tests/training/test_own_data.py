@@ -6,7 +6,7 @@ from PIL import Image
 
 import tfr_tutorial as tt
 from tfr_tutorial.data.idx import header_for
-from tfr_tutorial.training import sources
+from tfr_tutorial.training import devices, sources
 
 COLOURS = {"red": (200, 30, 30), "vert é": (30, 200, 30), "<blue>": (30, 30, 200)}
 
@@ -33,6 +33,10 @@ def test_convert_train_and_predict_on_colour_pictures(tmp_path, command):
     assert [one["label"] for one in found] == ["red", "vert é", "blue"]
 
 
+def prepare(data, scratch):
+    return sources.prepare(data, scratch, 0, devices.this_machine("CPU")).card
+
+
 def labels_in(folder):
     return np.concatenate([b["label"] for b in tt.load_dataset(folder, batch_size=500)]).tolist()
 
@@ -41,7 +45,7 @@ def test_the_held_out_part_is_disjoint_and_taken_from_all_over(tmp_path):
     tt.write_records(
         tmp_path / "data", {"image": np.zeros((700, 5, 9), np.uint8), "label": range(700)}
     )
-    card = sources.prepare(tmp_path / "data", tmp_path / "scratch", seed=0)
+    card = prepare(tmp_path / "data", tmp_path / "scratch")
     train, validation = (labels_in(tmp_path / "scratch" / name) for name in ("train", "validation"))
     assert sorted(train + validation) == list(range(700)) and len(card.class_names) == 700
     assert len(validation) == 70 and min(validation) < 100 and max(validation) > 600
@@ -57,7 +61,7 @@ def test_an_idx_folder_is_treated_as_digits_only_if_it_looks_like_them(
             (tmp_path / f"{prefix}-{name}-ubyte").write_bytes(
                 header_for(array.shape) + array.tobytes()
             )
-    assert sources.prepare(tmp_path, tmp_path / "scratch", seed=0).preprocessing == kind
+    assert prepare(tmp_path, tmp_path / "scratch").preprocessing == kind
     assert labels_in(tmp_path / "scratch" / "test") == labels.tolist()
 
 
@@ -72,7 +76,7 @@ IMAGES = np.zeros((4, 8, 8, 1), np.uint8)
         ({"image": IMAGES / 255, "label": range(4)}, "uint8 pictures"),
         ({"image": IMAGES, "label": [-1, 0, 1, 1]}, "run from -1"),
         ({"image": IMAGES, "label": [0] * 4}, "only one class"),
-        ({"image": IMAGES[:1], "label": [1]}, "one record"),
+        ({"image": IMAGES[:1], "label": [1]}, "holds 1 record"),
     ],
 )
 def test_data_that_cannot_be_trained_on_is_explained(tmp_path, command, arrays, words):

@@ -14,6 +14,7 @@ from tfr_tutorial.course.lab import original_lessons
 from tfr_tutorial.data.mnist import load_mnist
 from tfr_tutorial.errors import InputError
 from tfr_tutorial.runtime import work_root
+from tfr_tutorial.training.hardware import why_no_gpu
 
 IMPORT_SECONDS = 180
 # In a process of its own, since a TensorFlow that does not suit the machine can crash on import.
@@ -81,10 +82,7 @@ def _devices() -> str:
         )
     if gpus := int(probe.stdout.split()[-1]):
         return f"CPU and {gpus} GPU(s); the lessons will use the first GPU"
-    return (
-        "CPU only, which is enough. For an NVIDIA card on Linux or WSL2, run in the checkout: "
-        'python -m pip install -e ".[gpu]"'
-    )
+    return f"CPU only, which is enough. {why_no_gpu()}"
 
 
 def _mnist() -> str:

@@ -1,42 +1,64 @@
-"""The two networks, in plain Keras 3. Both take pixels from 0 to 255 and give logits.
+"""The networks, in plain Keras 3. Each takes pixels from 0 to 255 and gives float32 logits.
 
 The scaling is a layer, so it is saved with the model and cannot be forgotten at prediction time.
+Pooling comes before ReLU: the result is the same, and ReLU has a quarter of the values to do.
 """
 
 import keras
 from keras import layers
 
 
-def mlp(image_shape: tuple[int, ...], classes: int) -> keras.Model:
+def mlp(image_shape: tuple[int, ...], classes: int, width: int = 256) -> keras.Model:
     """Two hidden layers: lesson 08's Keras network."""
-    return keras.Sequential(
-        [
-            keras.Input(image_shape),
-            layers.Rescaling(1 / 255),
-            layers.Flatten(),
-            layers.Dense(256, activation="relu"),
-            layers.Dropout(0.1),
-            layers.Dense(256, activation="relu"),
-            layers.Dense(classes, dtype="float32"),
-        ],
-        name="mlp",
-    )
+    hidden = [
+        layers.Flatten(),
+        layers.Dense(width, activation="relu"),
+        layers.Dropout(0.1),
+        layers.Dense(256, activation="relu"),
+    ]
+    return _classifier("mlp", image_shape, hidden, classes)
+
+
+def wide_mlp(image_shape: tuple[int, ...], classes: int) -> keras.Model:
+    return mlp(image_shape, classes, width=768)
 
 
 def cnn(image_shape: tuple[int, ...], classes: int) -> keras.Model:
     """Two rounds of convolution and pooling, then one hidden layer: lesson 09's network."""
-    return keras.Sequential(
-        [
-            keras.Input(image_shape),
-            layers.Rescaling(1 / 255),
-            layers.Conv2D(16, 5, activation="relu"),
-            layers.MaxPooling2D(),
-            layers.Conv2D(32, 5, activation="relu"),
-            layers.MaxPooling2D(),
-            layers.Flatten(),
-            layers.Dense(128, activation="relu"),
-            layers.Dropout(0.2),
-            layers.Dense(classes, dtype="float32"),
-        ],
-        name="cnn",
-    )
+    hidden = [
+        *(layers.Conv2D(16, 5), layers.MaxPooling2D(), layers.ReLU()),
+        *(layers.Conv2D(32, 5), layers.MaxPooling2D(), layers.ReLU()),
+        layers.Flatten(),
+        layers.Dense(128, activation="relu"),
+        layers.Dropout(0.2),
+    ]
+    return _classifier("cnn", image_shape, hidden, classes)
+
+
+def deep_cnn(image_shape: tuple[int, ...], classes: int) -> keras.Model:
+    """Four convolutions with batch normalisation."""
+
+    def block(filters: int, size: int, *, pool: bool = False) -> list[layers.Layer]:
+        return [
+            layers.Conv2D(filters, size, use_bias=False),
+            *([layers.MaxPooling2D()] if pool else []),
+            layers.BatchNormalization(momentum=0.9),  # Keras's 0.99 lags behind a short run.
+            layers.ReLU(),
+        ]
+
+    hidden = [
+        *block(32, 5, pool=True),
+        *block(32, 3),
+        *block(64, 3, pool=True),
+        *block(128, 3),
+        layers.Flatten(),
+        layers.Dropout(0.2),
+    ]
+    return _classifier("cnn", image_shape, hidden, classes)
+
+
+def _classifier(
+    name: str, image_shape: tuple[int, ...], hidden: list[layers.Layer], classes: int
+) -> keras.Model:
+    first = [keras.Input(image_shape), layers.Rescaling(1 / 255)]
+    return keras.Sequential([*first, *hidden, layers.Dense(classes, dtype="float32")], name=name)

@@ -1,59 +1,178 @@
 """One training run from start to finish: data, to TFRecords, to a saved model."""
 
+import json
 import tempfile
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tfr_tutorial import runtime
-from tfr_tutorial.training import storage
+from tfr_tutorial.errors import DamagedDataError, InputError
+from tfr_tutorial.training import checkpoints, cluster, devices, storage
+from tfr_tutorial.training.checkpoints import Checkpoint
+
+if TYPE_CHECKING:
+    from tfr_tutorial.training.loop import Trainer
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `tfr-tutorial train`."""
+
+    network: str
+    data: Path | None = None
+    out: Path | None = None
+    full: bool = False
+    seed: int = 0
+    device: str = "auto"
+    mixed_precision: bool = False
+    resume: bool = False
+    overwrite: bool = False
+    cluster: bool = False
+    cluster_timeout: float = 60
 
 
 @dataclass(frozen=True)
 class Result:
-    model: str
+    model: str | None
     test_accuracy: float | None
     validation_accuracy: float
     train_seconds: float
     device: str
+    replicas: int
+    first_epoch: int
 
 
 def train(
-    network: str,
-    data: Path | None,
-    out: Path | None,
-    *,
-    seed: int,
-    overwrite: bool,
+    request: Request, *, on_step: Callable[[int, int], None], on_note: Callable[[str], None]
+) -> Result:
+    """Train, score the test split once at the very end, and save the model."""
+    workers = cluster.read_cluster() if request.cluster else None
+    saved = _earlier_progress(request) if workers is None or workers.worker == 0 else None
+    runtime.setup(seed=request.seed)
+    device = devices.choose_device(request.device)
+    with tempfile.TemporaryDirectory(prefix="tfr-records-", ignore_cleanup_errors=True) as scratch:
+
+        def job(team: devices.Team) -> Result:
+            return _train(request, team, saved, Path(scratch), on_step, on_note)
+
+        if workers is None:
+            return job(devices.this_machine(device))
+        on_note(cluster.WARNING)
+        on_note(f"Worker {workers.worker} of {len(workers.addresses)} is waiting for the others.")
+        return cluster.as_worker(workers, device, request.cluster_timeout, job)
+
+
+def _train(
+    request: Request,
+    team: devices.Team,
+    saved: Checkpoint | None,
+    scratch: Path,
     on_step: Callable[[int, int], None],
     on_note: Callable[[str], None],
 ) -> Result:
-    """Train `network` on `data`, or else MNIST. The test split is scored once, at the very end."""
-    if out is not None:
-        storage.check_target(out / storage.FILE_NAME, overwrite=overwrite)
-    runtime.setup(seed=seed)
-    from tfr_tutorial.training import recipes, sources  # They import Keras, so after the setup.
+    from tfr_tutorial.training import loop, recipes, sources  # They import Keras, so after setup.
 
-    with tempfile.TemporaryDirectory(prefix="tfr-records-") as scratch:
-        records = Path(scratch)
-        on_note(f"Writing TFRecords, then training the {network} on the {runtime.device_name()}.")
-        card = sources.prepare(data, records, seed)
-        target = _writable(out or _new_folder(network)) / storage.FILE_NAME
-        started = time.perf_counter()
-        model, validation_accuracy = recipes.fit(
-            recipes.RECIPES[network],
-            records,
-            classes=len(card.class_names),
-            seed=seed,
-            on_step=on_step,
-            on_note=on_note,
+    where = f"the {team.device}" if team.replicas == 1 else f"{team.replicas} {team.device}s"
+    on_note(f"Writing TFRecords, then training the {request.network} on {where}.")
+    data = sources.prepare(request.data, scratch, request.seed, team)
+    recipe = recipes.choose(request.network, full=request.full, records=data.records)
+    settings = {
+        name: getattr(request, name) for name in ("network", "full", "seed", "mixed_precision")
+    }
+    settings["data"] = data.digest
+    _check_agreement(team, {**settings, "resume": request.resume})
+    out = _writable(request.out or _new_folder(request.network)) if team.is_chief else None
+    if out and saved:
+        checkpoints.check_same_run(saved, settings, out / checkpoints.FILE_NAME)
+    if out and not request.out:
+        on_note(f"If this run is stopped, go on with: --resume --out {out}")
+
+    started = time.perf_counter()
+    trainer = loop.Trainer(
+        recipe, data, team, seed=request.seed, mixed_precision=request.mixed_precision
+    )
+
+    def save_checkpoint(epochs_done: int) -> None:
+        if out:
+            progress = Checkpoint(settings, epochs_done, trainer.state())
+            checkpoints.save(progress, out / checkpoints.FILE_NAME)
+
+    def on_steps(done: int) -> None:
+        team.heartbeat()
+        on_step(epoch * trainer.steps + done, recipe.epochs * trainer.steps)
+
+    if request.resume:
+        first = _restore(trainer, team, saved, out)
+        on_note(f"Resuming after epoch {first} of {recipe.epochs}.")
+    else:
+        save_checkpoint(first := 0)
+    validation = trainer.accuracy("validation") if first == recipe.epochs else 0.0
+    for epoch in range(first, recipe.epochs):
+        trainer.run_epoch(epoch, on_steps)
+        save_checkpoint(epoch + 1)
+        validation = trainer.accuracy("validation")
+        on_note(f"Epoch {epoch + 1}/{recipe.epochs}: validation accuracy {validation:.2%}")
+    seconds = time.perf_counter() - started
+
+    test = trainer.accuracy("test") if (data.folder / "test").exists() else None
+    if out:
+        target = out / storage.FILE_NAME
+        storage.save_model(trainer.plain_model(), data.card, target, overwrite=request.overwrite)
+        checkpoints.remove(out / checkpoints.FILE_NAME)
+    team.total(np.zeros(1))  # A worker that left before the chief had saved would look dead.
+    model = str(target) if out else None
+    return Result(model, test, validation, seconds, team.device, team.replicas, first + 1)
+
+
+def _earlier_progress(request: Request) -> Checkpoint | None:
+    """The checkpoint to resume from. It also makes sure that the run will replace nothing."""
+    if request.out is None:
+        if request.resume:
+            raise InputError("--resume needs --out, the folder of the unfinished run. Add it.")
+        return None
+    storage.check_target(request.out / storage.FILE_NAME, overwrite=request.overwrite)
+    path = request.out / checkpoints.FILE_NAME
+    if request.resume:
+        return checkpoints.load(path)
+    if path.exists() and not request.overwrite:
+        raise FileExistsError(
+            f"{path} holds an unfinished run. Add --resume to go on with it, "
+            "or --overwrite to start again."
         )
-        seconds = time.perf_counter() - started
-        test = records / "test"
-        test_accuracy = recipes.accuracy(model, test) if test.exists() else None
-    storage.save_model(model, card, target, overwrite=overwrite)
-    return Result(str(target), test_accuracy, validation_accuracy, seconds, runtime.device_name())
+    return None
+
+
+def _check_agreement(team: devices.Team, settings: dict[str, Any]) -> None:
+    """Workers that were started differently would otherwise hang, or train nonsense."""
+    marks = np.zeros((team.workers, len(settings)))
+    marks[team.worker] = [zlib.crc32(json.dumps(value).encode()) for value in settings.values()]
+    for name, column in zip(settings, team.total(marks).T):
+        if len(set(column)) > 1:
+            raise InputError(
+                f"The workers differ in their setting of {name!r}. "
+                "Start each with the same command, on a copy of the same data."
+            )
+
+
+def _restore(
+    trainer: "Trainer", team: devices.Team, saved: Checkpoint | None, out: Path | None
+) -> int:
+    """Give every worker the chief's checkpoint, so none needs its disk. Returns the epochs done."""
+    blank = [np.zeros_like(value) for value in trainer.state()]
+    if saved and [v.shape for v in saved.values] != [v.shape for v in blank]:
+        raise DamagedDataError(
+            f"The checkpoint in {out} does not fit this network. Restore it from a copy, "
+            f"or {checkpoints.AFRESH}."
+        )
+    values = saved.values if saved else blank
+    trainer.restore([team.total(v).astype(like.dtype) for v, like in zip(values, blank)])
+    return int(team.total(np.array(saved.epoch if saved else 0)))
 
 
 def _new_folder(network: str) -> Path:

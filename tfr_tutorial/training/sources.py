@@ -1,7 +1,9 @@
 """From whatever `--data` names to three folders of ready-sized records."""
 
+import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,17 +18,31 @@ from tfr_tutorial.records.manifest import FILE_NAME, SPLITS, Feature, Manifest, 
 from tfr_tutorial.records.shards import FolderWriter, shares
 from tfr_tutorial.records.writer import write_records
 from tfr_tutorial.runtime import import_tensorflow
+from tfr_tutorial.training.devices import Team
 from tfr_tutorial.training.storage import Card
 
 SMALLEST_SIDE, USUAL_SIDE, LARGEST_SIDE = 28, 64, 96
 BLOCK, SHARDS, MOST_HELD_OUT, MOST_CLASSES = 256, 8, 5_000, 100_000
+HELD_OUT = -1
 Batch = dict[str, np.ndarray]
 
 
-def prepare(data: Path | None, scratch: Path, seed: int) -> Card:
-    """Write `scratch`/train, /validation and, if `data` has one, /test. Describe their contents.
+@dataclass(frozen=True)
+class Prepared:
+    """`folder` holds train, validation and perhaps test. `records` counts every worker's train."""
 
-    Photos are decoded and resized once here, and not again in every epoch.
+    folder: Path
+    card: Card
+    image_shape: tuple[int, int, int]
+    records: int
+    digest: str  # The same for the same training data, wherever it is kept.
+
+
+def prepare(data: Path | None, scratch: Path, seed: int, team: Team) -> Prepared:
+    """Write the splits of `data` under `scratch`, with only this worker's share of the first.
+
+    Photos are decoded and resized once here, and not again in every epoch. Shares are dealt record
+    by record, so they are equal to within one however `data` is sharded.
     """
     folders = _written_folders(data, scratch / "idx")
     manifests = {name: _checked_manifest(folder) for name, folder in folders.items()}
@@ -37,15 +53,18 @@ def prepare(data: Path | None, scratch: Path, seed: int) -> Card:
                 f"{folders[name]} and {folders['train']} differ in their classes or channels. "
                 "Convert all the splits together."
             )
-    if train.records < 2:
-        raise InputError(f"{folders['train']} holds one record. Training needs more.")
+    if train.records < 2 * team.workers:
+        raise InputError(
+            f"{folders['train']} holds {train.records} record(s). Training needs more."
+        )
 
     side, labels = _side(train.features["image"]), set[int]()
+    owners = _owners(train.records, team.workers, seed, hold_out="validation" not in folders)
     held_out: list[Batch] = []
     for name, folder in folders.items():
-        batches = _batches(folder, manifests[name], side, labels)
-        if name == "train" and "validation" not in folders:
-            batches = _holding_out(batches, train.records, seed, held_out)
+        batches = _batches(folder, manifests[name], side, labels, team)
+        if name == "train":
+            batches = _dealt(batches, owners, team.worker, held_out)
         _write(scratch / name, batches, -(-manifests[name].records // BLOCK))
     if held_out:
         _write(scratch / "validation", held_out, len(held_out))
@@ -59,7 +78,10 @@ def prepare(data: Path | None, scratch: Path, seed: int) -> Card:
     if len(names) < 2:
         raise InputError(f"{data} has only one class, so there is nothing to learn. Add another.")
     sample = next(load_dataset(scratch / "train", batch_size=BLOCK).as_numpy_iterator())["image"]
-    return Card(names, "digit" if look_like_mnist(sample) else "photo")
+    card = Card(names, "digit" if look_like_mnist(sample) else "photo")
+    digest = hashlib.sha256(" ".join(shard.file for shard in train.shards).encode()).hexdigest()
+    shape = (side, side, _channels(train))
+    return Prepared(scratch, card, shape, int(np.sum(owners != HELD_OUT)), digest[:12])
 
 
 def _written_folders(data: Path | None, scratch: Path) -> dict[str, Path]:
@@ -106,11 +128,14 @@ def _side(image: Feature) -> int:
     return int(max(SMALLEST_SIDE, *image.shape[:2]))
 
 
-def _batches(folder: Path, manifest: Manifest, side: int, labels: set[int]) -> Iterator[Batch]:
+def _batches(
+    folder: Path, manifest: Manifest, side: int, labels: set[int], team: Team
+) -> Iterator[Batch]:
     """The records as square images with a channel axis. Their labels are added to `labels`."""
     size = None if manifest.features["image"].shape[:2] == (side, side) else side
     try:
         for batch in load_dataset(folder, batch_size=BLOCK, image_size=size).as_numpy_iterator():
+            team.heartbeat()
             labels.update(batch["label"].tolist())
             images = batch["image"].reshape(-1, side, side, _channels(manifest))
             yield {"image": images, "label": batch["label"].astype(np.int64)}
@@ -121,15 +146,22 @@ def _batches(folder: Path, manifest: Manifest, side: int, labels: set[int]) -> I
         ) from None
 
 
-def _holding_out(
-    batches: Iterable[Batch], count: int, seed: int, held_out: list[Batch]
+def _owners(count: int, workers: int, seed: int, *, hold_out: bool) -> np.ndarray:
+    """For each record, the worker that trains on it, or else, for a random tenth, HELD_OUT."""
+    held = min(MOST_HELD_OUT, -(-count // 10)) if hold_out else 0
+    places = np.random.default_rng(seed).permutation(count)
+    return np.where(places < held, HELD_OUT, (places - held) % workers)
+
+
+def _dealt(
+    batches: Iterable[Batch], owners: np.ndarray, worker: int, held_out: list[Batch]
 ) -> Iterator[Batch]:
-    """`batches` without a random tenth, which goes into `held_out`."""
-    is_held = np.random.default_rng(seed).permutation(count) < min(MOST_HELD_OUT, -(-count // 10))
+    """The rows of `batches` that `worker` owns. Those that are held out go into `held_out`."""
     for batch, start in zip(batches, itertools.count(0, BLOCK)):
-        mask = is_held[start : start + BLOCK]
-        held_out.append({name: values[mask] for name, values in batch.items()})
-        yield {name: values[~mask] for name, values in batch.items()}
+        owner = owners[start : start + BLOCK]
+        if HELD_OUT in owner:
+            held_out.append({name: values[owner == HELD_OUT] for name, values in batch.items()})
+        yield {name: values[owner == worker] for name, values in batch.items()}
 
 
 def _write(folder: Path, batches: Iterable[Batch], count: int) -> None:

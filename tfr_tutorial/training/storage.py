@@ -74,7 +74,9 @@ def _read_card(path: Path) -> Card:
             fields = json.loads(archive.read(CARD_NAME)) if has_card else None
         if fields is not None and fields["format_version"] <= FORMAT_VERSION:
             return Card([str(name) for name in fields["class_names"]], fields["preprocessing"])
-    except (zipfile.BadZipFile, ValueError, KeyError, TypeError):
+    except PermissionError:
+        raise
+    except Exception:  # A damaged zip archive can raise nearly anything.
         if path.suffix == ".keras":
             raise DamagedDataError(f"{path} is damaged or cut short. Copy it again.") from None
         raise InputError(

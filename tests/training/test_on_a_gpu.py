@@ -1,0 +1,38 @@
+"""`make test-gpu`: placement and accuracy on a real card."""
+
+import json
+
+import pytest
+import tensorflow as tf
+
+import tfr_tutorial as tt
+from tfr_tutorial.training import devices, hardware, loop, recipes, sources
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.fixture(autouse=True)
+def card():
+    tt.setup()
+    if not tf.config.list_physical_devices("GPU"):
+        pytest.skip(f"NOTHING WAS TESTED, because TensorFlow sees no GPU. {hardware.why_no_gpu()}")
+
+
+def test_the_weights_and_the_work_are_on_the_card(few_digits, tmp_path):
+    team = devices.this_machine(devices.choose_device("auto"))
+    data = sources.prepare(few_digits, tmp_path, 0, team)
+    recipe = recipes.choose("cnn", full=False, records=data.records)
+    trainer = loop.Trainer(recipe, data, team, seed=0, mixed_precision=False)
+    assert team.replicas == len(tf.config.list_logical_devices("GPU"))
+    assert all("GPU" in weight.value.device for weight in trainer.model.trainable_weights)
+    tf.config.experimental.reset_memory_stats("GPU:0")
+    before = tf.config.experimental.get_memory_info("GPU:0")["current"]
+    trainer.run_epoch(0, lambda done: None)
+    assert tf.config.experimental.get_memory_info("GPU:0")["peak"] > before + 100_000
+
+
+@pytest.mark.parametrize("options", [[], ["--mixed-precision"]])
+def test_the_cnn_is_as_accurate_as_on_a_cpu(command, options):
+    status, out, error = command("train", "cnn", "--device", "gpu", "--json", *options)
+    assert status == 0, error
+    assert json.loads(out)["device"] == "GPU" and json.loads(out)["test_accuracy"] > 0.991

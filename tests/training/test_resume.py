@@ -1,0 +1,73 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import keras
+import numpy as np
+import pytest
+
+import tfr_tutorial as tt
+
+
+@pytest.fixture(scope="module")
+def digits(mnist, tmp_path_factory):
+    folder, train = tmp_path_factory.mktemp("data") / "digits", mnist.train
+    tt.write_records(folder, {"image": train.images[:4000], "label": train.labels[:4000]})
+    return folder
+
+
+@pytest.fixture(scope="module")
+def killed(digits, tmp_path_factory):
+    """The folder of a run that was killed, with no chance to tidy up, after its first epoch."""
+    out = tmp_path_factory.mktemp("killed")
+    command = [sys.executable, "-m", "tfr_tutorial", "train", "cnn", "--device", "cpu"]
+    command += ["--data", digits, "--out", out]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("Epoch 1/") for line in process.stderr)
+        process.kill()
+    assert not (out / "model.keras").exists()
+    return out
+
+
+@pytest.fixture
+def out(killed, tmp_path):
+    return shutil.copytree(killed, tmp_path / "run [é]")
+
+
+def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(out, digits, tmp_path, command):
+    train = ("train", "cnn", "--device", "cpu", "--data", digits, "--json", "--out")
+    resumed = json.loads(command(*train, out, "--resume")[1])
+    unbroken = json.loads(command(*train, tmp_path / "unbroken")[1])
+    assert unbroken["first_epoch"] == 1 and resumed["first_epoch"] > 1
+    weights = (keras.saving.load_model(run["model"]).get_weights() for run in (resumed, unbroken))
+    for ours, theirs in zip(*weights):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert [path.name for path in out.iterdir()] == ["model.keras"]
+
+
+def test_a_checkpoint_is_neither_replaced_nor_used_for_another_run(out, digits, mnist, command):
+    before, other = (out / "checkpoint.npz").read_bytes(), out.parent / "other"
+    tt.write_records(other, {"image": mnist.test.images[:501], "label": mnist.test.labels[:501]})
+    for arguments, words in [
+        (("cnn", "--data", digits), "holds an unfinished run"),
+        (("mlp", "--data", digits, "--resume"), "its network was cnn"),
+        (("cnn", "--data", digits, "--resume", "--seed", 1), "its seed was 0"),
+        (("cnn", "--data", other, "--resume"), "its data was"),
+    ]:
+        status, _, error = command("train", *arguments, "--out", out)
+        assert status == 2 and words in error and "checkpoint.npz" in error
+    assert (out / "checkpoint.npz").read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-99], lambda b: b[:999] + b[1000:]])
+def test_a_damaged_checkpoint_is_named(out, command, damage):
+    path = out / "checkpoint.npz"
+    path.write_bytes(damage(path.read_bytes()))
+    status, _, error = command("train", "cnn", "--resume", "--out", out)
+    assert status == 1 and "checkpoint.npz is damaged" in error
+
+
+def test_there_must_be_something_to_resume(tmp_path, command):
+    assert "needs --out" in command("train", "cnn", "--resume")[2]
+    assert "nothing to resume" in command("train", "cnn", "--resume", "--out", tmp_path)[2]

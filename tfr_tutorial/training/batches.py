@@ -1,0 +1,36 @@
+"""The batches of one training epoch, as (images, one-hot labels)."""
+
+from pathlib import Path
+
+import tensorflow as tf
+
+from tfr_tutorial.pipelines.loader import load_dataset
+from tfr_tutorial.records.manifest import read_manifest
+from tfr_tutorial.records.shards import shares
+
+SHIFTED_TOGETHER = 128
+
+
+def training_batches(
+    folder: Path, *, count: int, classes: int, shift: int, seed: int, epoch: int
+) -> tf.data.Dataset:
+    """Every record in `folder` once, in exactly `count` batches, which differ by one row at most.
+
+    Workers wait for each other at every step, so each needs the same number of batches, and none
+    may be empty. The batches depend only on the arguments, so a resumed run sees the same ones.
+    """
+    epoch_seed = 1_000 * seed + epoch
+
+    @tf.autograph.experimental.do_not_convert
+    def as_pair(number: tf.Tensor, batch: dict[str, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
+        images = batch["image"]
+        if shift:
+            padded = tf.pad(images, [[0, 0], [shift, shift], [shift, shift], [0, 0]])
+            moved = tf.image.stateless_random_crop(padded, tf.shape(images), [epoch_seed, number])
+            images = tf.ensure_shape(moved, images.shape)
+        return images, tf.one_hot(batch["label"], classes)
+
+    sizes = [len(rows) for rows in shares(read_manifest(folder).records, count)]
+    together = min(SHIFTED_TOGETHER, sum(sizes) // 40 + 1)  # Small data needs varied shifts too.
+    records = load_dataset(folder, batch_size=together, shuffle=True, seed=epoch_seed)
+    return records.enumerate().map(as_pair).rebatch(sizes).prefetch(2)

@@ -1,0 +1,68 @@
+"""Where a run trains: one device, every GPU of this machine, or every worker of a cluster."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tfr_tutorial.errors import InputError
+from tfr_tutorial.runtime import import_tensorflow
+from tfr_tutorial.training.hardware import why_no_gpu
+
+
+@dataclass(frozen=True)
+class Team:
+    """A `tf.distribute` strategy, and this process's place in it. Worker 0 is the chief."""
+
+    strategy: Any
+    device: str
+    worker: int = 0
+    workers: int = 1
+    use_xla: bool = False
+    heartbeat: Callable[[], None] = lambda: None  # Called whenever the run has moved on.
+
+    @property
+    def is_chief(self) -> bool:
+        return self.worker == 0
+
+    @property
+    def replicas(self) -> int:
+        """The copies of the model, on all the workers together."""
+        return int(self.strategy.num_replicas_in_sync)
+
+    def total(self, numbers: np.ndarray) -> np.ndarray:
+        """The sum of every worker's `numbers`, as float64. It waits until all have called it."""
+        if self.workers == 1:
+            return np.asarray(numbers, np.float64)
+        tf = import_tensorflow()
+        first_here = self.worker * self.replicas // self.workers
+        values = self.strategy.experimental_distribute_values_from_function(
+            lambda replica: tf.constant(
+                numbers * (replica.replica_id_in_sync_group == first_here), tf.float64
+            )
+        )
+        return np.asarray(self.strategy.reduce("SUM", values, axis=None))
+
+
+def choose_device(asked: str) -> str:
+    """ "CPU" or "GPU", for a `--device` of auto, cpu or gpu. A missing GPU is never passed over."""
+    tf = import_tensorflow()
+    has_gpu = bool(tf.config.get_visible_devices("GPU"))
+    if asked == "gpu" and not has_gpu:
+        raise InputError(f"--device gpu needs a GPU, and TensorFlow sees none. {why_no_gpu()}")
+    if asked == "cpu":
+        with contextlib.suppress(RuntimeError):  # A notebook has taken the GPUs into use already.
+            tf.config.set_visible_devices([], "GPU")
+    return "GPU" if has_gpu and asked != "cpu" else "CPU"
+
+
+def this_machine(device: str) -> Team:
+    """Every logical device of the kind `device`, with a copy of the model on each."""
+    tf = import_tensorflow()
+    names = [logical.name for logical in tf.config.list_logical_devices(device)]
+    if len(names) > 1:
+        return Team(tf.distribute.MirroredStrategy(names), device)
+    # XLA fuses ops, which pays on a GPU. On a CPU its convolutions are slower than oneDNN's.
+    return Team(tf.distribute.OneDeviceStrategy(names[0]), device, use_xla=device == "GPU")

@@ -1,0 +1,142 @@
+"""The training loop, the same for one device, several GPUs and a cluster.
+
+It is not `model.fit`, which fails under `MultiWorkerMirroredStrategy` in Keras 3.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tfr_tutorial.errors import InputError
+from tfr_tutorial.pipelines.loader import load_dataset
+from tfr_tutorial.training.batches import training_batches
+from tfr_tutorial.training.devices import Team
+from tfr_tutorial.training.recipes import Recipe
+from tfr_tutorial.training.sources import Prepared
+
+STEPS_PER_CALL = 20  # Python is visited this seldom, which is still often enough for Ctrl+C.
+EVALUATION_BATCH_SIZE = 500
+
+
+class Trainer:
+    """A model and its optimizer, with a copy on each of the team's devices."""
+
+    def __init__(
+        self, recipe: Recipe, data: Prepared, team: Team, *, seed: int, mixed_precision: bool
+    ) -> None:
+        self._recipe, self._data, self._team, self._seed = recipe, data, team, seed
+        # The recipe's batch is the global one, so that more devices do not change what is learned.
+        self.steps = -(-data.records // max(recipe.batch_size, 2 * team.replicas))
+        self._batches_here = self.steps * team.replicas // team.workers
+        if data.records // team.workers < self._batches_here:
+            raise InputError(
+                f"{data.records} training record(s) cannot be shared among {team.replicas} "
+                "devices. Use fewer devices, or more data."
+            )
+        build = (data.image_shape, len(data.card.class_names))
+        with team.strategy.scope(), _policy("mixed_float16" if mixed_precision else "float32"):
+            self.model = recipe.build(*build)
+            self.optimizer = recipe.optimizer(self.steps * recipe.epochs)
+            if mixed_precision:  # Small float16 gradients would round to zero.
+                self.optimizer = keras.optimizers.LossScaleOptimizer(self.optimizer)
+            self.optimizer.build(self.model.trainable_variables)
+        with tf.device(team.device), _policy("float32"):
+            self._plain = recipe.build(*build)
+        self._agree_on_overflow = mixed_precision and team.replicas > 1
+        # XLA compiles a function as a whole. Otherwise one graph holds all, which traces faster.
+        self.gradients = _graph(self._gradients, jit_compile=True) if team.use_xla else None
+        self._take_steps = _graph(self._steps)
+
+    def run_epoch(self, epoch: int, on_steps: Callable[[int], None]) -> None:
+        """Train on each record once. `on_steps` hears how many of the epoch's steps are done."""
+        batches = self._team.strategy.distribute_datasets_from_function(
+            lambda _: training_batches(
+                self._data.folder / "train",
+                count=self._batches_here,
+                classes=len(self._data.card.class_names),
+                shift=self._recipe.shift,
+                seed=self._seed,
+                epoch=epoch,
+            )
+        )
+        iterator = iter(batches)
+        for done in range(0, self.steps, STEPS_PER_CALL):
+            count = min(STEPS_PER_CALL, self.steps - done)
+            self._take_steps(iterator, tf.constant(count))
+            on_steps(done + count)
+
+    def plain_model(self) -> keras.Model:
+        """The weights so far in an ordinary float32 model, which is what we score and save."""
+        self._plain.set_weights(self.model.get_weights())
+        return self._plain
+
+    def accuracy(self, split: str) -> float:
+        """The share of the records of `split` that the model labels correctly."""
+        model, right, total = self.plain_model(), 0, 0
+        batches = load_dataset(self._data.folder / split, batch_size=EVALUATION_BATCH_SIZE)
+        for batch in batches.as_numpy_iterator():
+            with tf.device(self._team.device):
+                right += int(
+                    np.sum(model.predict_on_batch(batch["image"]).argmax(1) == batch["label"])
+                )
+            total += len(batch["label"])
+            self._team.heartbeat()
+        return right / total
+
+    def state(self) -> list[np.ndarray]:
+        """The weights, dropout's random state and the optimizer's averages and step count."""
+        return [variable.numpy() for variable in self._variables()]
+
+    def restore(self, state: list[np.ndarray]) -> None:
+        for variable, value in zip(self._variables(), state, strict=True):
+            variable.assign(value)
+
+    def _variables(self) -> list[Any]:
+        return [*self.model.variables, *self.optimizer.variables]
+
+    def _steps(self, iterator: Any, count: tf.Tensor) -> None:
+        def step(index: tf.Tensor) -> list[tf.Tensor]:
+            self._team.strategy.run(self._step, next(iterator))
+            return [index + 1]
+
+        tf.while_loop(lambda index: index < count, step, [0], parallel_iterations=1)
+
+    @tf.autograph.experimental.do_not_convert
+    def _step(self, images: tf.Tensor, labels: tf.Tensor) -> None:
+        gradients = (self.gradients or self._gradients)(images, labels)
+        if self._agree_on_overflow:
+            # Keras decides whether to skip a step from one replica's gradients. Zero times
+            # infinity is NaN, so this makes an overflow on any replica show on all of them.
+            mark = tf.add_n([tf.reduce_sum(0 * gradient) for gradient in gradients])
+            gradients[-1] += tf.distribute.get_replica_context().all_reduce("SUM", mark)
+        self.optimizer.apply(gradients, self.model.trainable_variables)
+
+    def _gradients(self, images: tf.Tensor, labels: tf.Tensor) -> list[tf.Tensor]:
+        with tf.GradientTape() as tape:
+            logits = self.model(tf.cast(images, tf.float32), training=True)
+            losses = keras.losses.categorical_crossentropy(
+                labels, logits, from_logits=True, label_smoothing=self._recipe.label_smoothing
+            )
+            # The replicas' gradients are added up, so divide by the global batch, not by ours.
+            loss = tf.reduce_sum(losses) / (self._data.records / self.steps)
+            loss = self.optimizer.scale_loss(loss)
+        return list(tape.gradient(loss, self.model.trainable_variables))
+
+
+def _graph(function: Callable[..., Any], *, jit_compile: bool = False) -> Any:
+    """Without AutoGraph, whose rewriting of the source takes seconds and is not needed here."""
+    return tf.function(function, autograph=False, jit_compile=jit_compile)
+
+
+@contextlib.contextmanager
+def _policy(name: str) -> Iterator[None]:
+    before = keras.mixed_precision.global_policy()
+    keras.mixed_precision.set_global_policy(name)
+    try:
+        yield
+    finally:
+        keras.mixed_precision.set_global_policy(before)
