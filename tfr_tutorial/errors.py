@@ -7,7 +7,3 @@ class InputError(ValueError):
 
 class DamagedDataError(InputError):
     """Stored data is damaged or incomplete."""
-
-
-class PeerError(InputError):
-    """Another worker of a cluster is missing or dead."""

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tfr_tutorial as tt
-from tfr_tutorial.training import batches, cluster, devices, sources
+from tfr_tutorial.training import batches, cluster, devices, run, sources
 
 
 def config(index, workers=2):
@@ -47,7 +47,7 @@ def test_each_record_is_read_once_an_epoch_in_equally_many_batches(tmp_path, sha
 )
 def test_a_bad_tf_config_is_explained_before_any_port_opens(monkeypatch, command, value, words):
     monkeypatch.setenv("TF_CONFIG", value)
-    monkeypatch.setattr(cluster, "as_worker", lambda *_: pytest.fail("it would have listened"))
+    monkeypatch.setattr(run, "as_worker", lambda *_: pytest.fail("it would have listened"))
     status, _, error = command("train", "mlp", "--cluster")
     assert status == 2 and words in error
 

@@ -1,20 +1,12 @@
-"""Taking part in a `MultiWorkerMirroredStrategy` job, without ever waiting for ever."""
+"""Which worker of which cluster this is, according to the variable TF_CONFIG."""
 
-import atexit
 import json
 import os
-import queue
 import re
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
-from tfr_tutorial.errors import InputError, PeerError
-from tfr_tutorial.runtime import import_tensorflow
-from tfr_tutorial.training.devices import Team
+from tfr_tutorial.errors import InputError
 
-T = TypeVar("T")
 EXAMPLE = (
     '{"cluster": {"worker": ["host0:2222", "host1:2222"]}, "task": {"type": "worker", "index": 0}}'  # noqa: E501
 )
@@ -70,56 +62,3 @@ def _parse(text: str) -> Cluster:
     if type(task["index"]) is not int or not 0 <= task["index"] < count:
         raise ValueError(f"its index is {task['index']!r}, not a number from 0 to {count - 1}")
     return Cluster(addresses, task["index"] + (len(chief) if task["type"] == "worker" else 0))
-
-
-def as_worker(cluster: Cluster, device: str, timeout: float, job: Callable[[Team], T]) -> T:
-    """Join the cluster and do `job`, or raise `PeerError` after `timeout` seconds of silence.
-
-    A wait for a peer cannot be interrupted, so the job has a thread and this one keeps watch.
-    """
-    tf = import_tensorflow()
-    news: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
-    has_joined = threading.Event()
-
-    def work() -> None:
-        try:
-            strategy = tf.distribute.MultiWorkerMirroredStrategy()
-            has_joined.set()
-            news.put(None)
-            size = len(cluster.addresses)
-            team = Team(strategy, device, cluster.worker, size, heartbeat=lambda: news.put(None))
-            news.put((job(team),))
-        except BaseException as error:
-            news.put(error)
-
-    threading.Thread(target=work, name="worker", daemon=True).start()
-    try:
-        while (latest := news.get(timeout=timeout)) is None:
-            pass
-    except KeyboardInterrupt:
-        _exit_without_waiting(130)
-        raise
-    except queue.Empty:
-        cause = f"no answer in {timeout:g} s; --cluster-timeout allows longer"
-    else:
-        if isinstance(latest, tuple):
-            return latest[0]
-        if not isinstance(latest, tf.errors.OpError):
-            raise latest
-        cause = type(latest).__name__
-    _exit_without_waiting(2)
-    if has_joined.is_set():
-        raise PeerError(
-            f"Training stopped, because a peer of this worker has died or stalled ({cause}). "
-            f"See what {cluster.peers} printed, then start every worker again with --resume."
-        )
-    raise PeerError(
-        f"The cluster did not form ({cause}). Start a worker at each of the other addresses in "
-        f"TF_CONFIG ({cluster.peers}), and check that {cluster.addresses[cluster.worker]} is free "
-        "and can be reached from them."
-    )
-
-
-def _exit_without_waiting(status: int) -> None:
-    """When this process ends, skip TensorFlow's clean-up, which would wait for the peers too."""
-    atexit.register(os._exit, status)

@@ -1,5 +1,6 @@
 """One training run from start to finish: data, to TFRecords, to a saved model."""
 
+import functools
 import json
 import tempfile
 import time
@@ -15,6 +16,7 @@ from tfr_tutorial import runtime
 from tfr_tutorial.errors import DamagedDataError, InputError
 from tfr_tutorial.training import checkpoints, cluster, devices, storage
 from tfr_tutorial.training.checkpoints import Checkpoint
+from tfr_tutorial.training.worker import as_worker
 
 if TYPE_CHECKING:
     from tfr_tutorial.training.loop import Trainer
@@ -54,25 +56,26 @@ def train(
     """Train, score the test split once at the very end, and save the model."""
     workers = cluster.read_cluster() if request.cluster else None
     saved = _earlier_progress(request) if workers is None or workers.worker == 0 else None
-    runtime.setup(seed=request.seed)
-    device = devices.choose_device(request.device)
     with tempfile.TemporaryDirectory(prefix="tfr-records-", ignore_cleanup_errors=True) as scratch:
-
-        def job(team: devices.Team) -> Result:
-            return _train(request, team, saved, Path(scratch), on_step, on_note)
-
+        job = functools.partial(_train, request, saved, Path(scratch))
         if workers is None:
-            return job(devices.this_machine(device))
+            return job(devices.this_machine(_start(request)), on_step, on_note)
         on_note(cluster.WARNING)
         on_note(f"Worker {workers.worker} of {len(workers.addresses)} is waiting for the others.")
-        return cluster.as_worker(workers, device, request.cluster_timeout, job)
+        start = functools.partial(_start, request)
+        return as_worker(workers, request.cluster_timeout, start, job, on_step, on_note)
+
+
+def _start(request: Request) -> str:
+    runtime.setup(seed=request.seed)
+    return devices.choose_device(request.device)
 
 
 def _train(
     request: Request,
-    team: devices.Team,
     saved: Checkpoint | None,
     scratch: Path,
+    team: devices.Team,
     on_step: Callable[[int, int], None],
     on_note: Callable[[str], None],
 ) -> Result:
