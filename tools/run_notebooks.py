@@ -16,6 +16,8 @@ LESSONS = Path(__file__).parents[1] / "notebooks"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3", "file_extension": ".py"},
+    # Slides. RISE's default theme would fetch its fonts from the network.
+    "rise": {"theme": "serif", "scroll": True, "transition": "none"},
 }
 
 
@@ -34,7 +36,7 @@ def execute(path: Path) -> str:
             resources={"metadata": {"path": str(path.parent)}},
             on_cell_executed=lambda **_: marks.append(time.perf_counter()),
             # nbval does not see what native code prints, so it must not be stored either.
-            extra_arguments=["--IPKernelApp.capture_fd_output=False"],
+            extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
         ).execute(env={**os.environ, "TFR_WORKDIR": work, "JUPYTER_PREFER_ENV_PATH": "1"})
     notebook.metadata = nbformat.from_dict(METADATA)
     nbformat.write(notebook, path)

@@ -114,6 +114,15 @@ def test_pipeline_builder(lab):
     lab.photograph(cell, "06-widget")
 
 
+def test_prefetch_timeline(lab):
+    cell, note = widget(lab, "07")
+    expect(note).to_contain_text("Training sets the pace")
+    lab.photograph(cell, "07-widget")
+    with redrawn(cell):
+        slide(cell, "Loading", 1)
+    expect(note).to_contain_text("Loading sets the pace")
+
+
 def test_mistake_browser(lab):
     cell, note = widget(lab, "08")
     everything = note.inner_text()

@@ -21,7 +21,7 @@ from tfr_tutorial.exercises import (
     lesson10,
 )
 
-Dataset = tf.data.Dataset
+Dataset, Records = tf.data.Dataset, tf.data.TFRecordDataset
 NUMBER = {"number": tf.io.FixedLenFeature([], tf.int64)}
 SPLITS = ("train", "validation", "test")
 
@@ -185,6 +185,19 @@ def to_input(encoded, size, channels=3, white=255, resize=tf.image.resize_with_p
     return resize(tf.io.decode_png(encoded, channels), size, size) / white
 
 
+def rate(batches, clock, size=len, warm_ups=1, restart=True):
+    start = clock()
+    list(itertools.chain(*[batches] * warm_ups))
+    start = clock() if restart else start
+    return sum(map(size, batches)) / (clock() - start)
+
+
+def rest(dataset, path, name="position", skip=0):
+    iterator = iter(dataset)
+    tf.train.Checkpoint(**{name: iterator}).restore(path).expect_partial()
+    return [int(number) for number in iterator][skip:]
+
+
 WRONG = {
     "00.scale_pixels": [
         (lambda x: x // 255, "fractions were lost"),
@@ -293,6 +306,21 @@ WRONG = {
         (lambda f, n, e: doubled(f).batch(n, drop_remainder=True).repeat(e), "repeat before"),
         (lambda f, n, e: tf.data.TFRecordDataset(f).batch(n), "Parse the records"),
     ],
+    "07.records_per_second": [
+        (lambda *a: rate(*a, size=lambda batch: 1), "batches a second"),
+        (lambda *a: rate(*a, warm_ups=0), "first pass is slow"),
+        (lambda *a: rate(*a, restart=False), "after the warm-up"),
+    ],
+    "07.brighten": [
+        (lambda x: x / tf.reduce_max(x), "whole batch"),
+        (lambda x: x / tf.reduce_max(x, axis=[1, 2, 3]), "keep their axes"),
+        (lambda x: x / tf.reduce_max(x, axis=[1, 2]), "keepdims"),
+    ],
+    "07.epoch_seconds": [
+        (lambda a, b, n, p: n * (max(a, b) if p else a + b), "first load"),
+        (lambda a, b, n, p: a + n * b if p else n * (a + b), "loading that sets the pace"),
+        (lambda a, b, n, p: n * b, "take turns"),
+    ],
     "08.epoch_means": [
         (lambda x, n: [x[0] / n, *np.reshape(x[1 : 1 - n], (-1, n)).mean(1)], "after one step"),
         (lambda x, n: np.cumsum(x)[n - 1 :: n] / n, "start again from zero"),
@@ -366,6 +394,20 @@ WRONG = {
         (lambda *a: to_input(*a, white=1), "Convert before"),
         (lambda *a: to_input(*a, resize=lambda x, h, w: tf.image.resize(x, (h, w))), "stretched"),
     ],
+    "13.my_share": [
+        (lambda f, n, i: Records(f).shuffle(99, seed=i).shard(n, i), "different decks"),
+        (lambda f, n, i: Records(f).shuffle(99), "its own part"),
+        (lambda f, n, i: Records(f[i::n]), "Keep the shuffle"),
+    ],
+    "13.replica_loss": [
+        (lambda x, size, n: tf.reduce_mean(x), "own mean"),
+        (lambda x, size, n: tf.reduce_mean(x) / n, "mean of means"),
+        (lambda x, size, n: x / size, "one number"),
+    ],
+    "13.rest_of_epoch": [
+        (lambda *a: rest(*a, name="iterator"), "`position`"),
+        (lambda *a: rest(*a, skip=1), "Take nothing"),
+    ],
 }
 
 RIGHT = {
@@ -396,6 +438,9 @@ RIGHT = {
     ),
     "06.number_rows": lambda lines, n: lines.batch(n).map(lambda b: split(b).to_tensor(-1)),
     "06.ported": lambda files, n, e: doubled(files * e).batch(n, drop_remainder=True),
+    "07.records_per_second": lambda *a: rate(*a, warm_ups=2),
+    "07.brighten": lambda x: tf.map_fn(lambda one: one / tf.reduce_max(one), x),
+    "07.epoch_seconds": lambda a, b, n, p: n * (a + b) - p * (n - 1) * min(a, b),
     "08.epoch_means": lambda x, n: np.reshape(x, (-1, n)).mean(axis=1),
     "08.classify": lambda run, x: [run(one.reshape(1, -1) / 255.0).argmax() for one in x],
     "08.accuracy_by_digit": lambda y, p: np.bincount(y, y == p) / np.bincount(y),
@@ -414,4 +459,7 @@ RIGHT = {
     "12.label_maps": lambda a, b: [numbered(sorted(set(a + b), reverse=True))] * 2,
     "12.is_usable": lambda data: opens(data, np.array),
     "12.to_input": to_input,
+    "13.my_share": lambda f, n, i: Records(Dataset.list_files(f, seed=7).shard(n, i)),
+    "13.replica_loss": lambda x, size, n: tf.nn.compute_average_loss(x, global_batch_size=size),
+    "13.rest_of_epoch": rest,
 }

@@ -16,6 +16,7 @@ from tfr_tutorial.visuals.widgets import (
     mistake_browser,
     panel,
     pipeline_builder,
+    prefetch_timeline,
     record_anatomy,
     record_browser,
     shuffle_explorer,
@@ -140,3 +141,12 @@ def test_a_note_is_text():
     view = panel.View()
     view.show(None, "<img src=x>")
     assert "&lt;img" in view.note.value and "<img" not in view.note.value
+
+
+def test_only_with_prefetch_is_a_batch_loaded_during_training():
+    def overlaps(buffer):
+        lanes = prefetch_timeline.run_pipeline(1, 100, buffer)
+        assert [len(lane) for lane in lanes.values()] == [prefetch_timeline.BATCHES] * 2
+        return any(load[0] < step[1] for load, step in zip(lanes["loading"][1:], lanes["training"]))
+
+    assert overlaps(2) and not overlaps(0)

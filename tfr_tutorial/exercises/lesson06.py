@@ -147,7 +147,7 @@ TASKS = [
         ),
         reasoning="Padding batch by batch wastes less than padding everything to the longest row.",
         errors={
-            "different shapes|Cannot add tensor": "`batch` needs rows of one length. Use `padded_batch`."
+            "different shapes|Cannot add tensor": "Rows of unequal length need `padded_batch`."
         },
     ),
     Task(

@@ -18,12 +18,12 @@ class Diagram:
     """Boxes as (text, colour, column, row). A path is a chain of arrows, by the boxes' indices."""
 
     title: str
-    boxes: list[tuple[str, str, float, int]]
+    boxes: list[tuple[str, str, float, float]]
     paths: list[list[int]]
 
 
 def _chain(title: str, *boxes: tuple[str, str]) -> Diagram:
-    placed = [(text, colour, float(column), 0) for column, (text, colour) in enumerate(boxes)]
+    placed = [(text, colour, float(column), 0.0) for column, (text, colour) in enumerate(boxes)]
     return Diagram(title, placed, [list(range(len(boxes)))])
 
 
@@ -35,15 +35,16 @@ DIAGRAMS = {
             ("01\nWrite", STEP, 1, 0),
             ("02\nRead", STEP, 2, 0),
             ("06\ntf.data", STEP, 3, 0),
-            ("09\nCNN", STEP, 4, 0),
-            ("10\nExport", STEP, 5, 0),
+            ("07\nSpeed", STEP, 4, 0),
+            ("09\nCNN", STEP, 5, 0),
+            ("10\nExport", STEP, 6, 0),
             ("03\nQueues", BUFFER, 1, 1),
-            ("04\nCoordinator", BUFFER, 2, 1),
-            ("05\nshuffle_batch", BUFFER, 3, 1),
-            ("08\nMLP", BUFFER, 4, 1),
-            ("11 Clinic\n12 Your data", STEP, 5, 1),
+            ("04\nRunners", BUFFER, 2, 1),
+            ("05\nShuffling", BUFFER, 3, 1),
+            ("08\nMLP", BUFFER, 4.5, 1),
+            ("11 Clinic\n12 Images\n13 Scale", STEP, 6, 1),
         ],
-        [[0, 1, 2, 3, 4, 5, 10], [2, 6, 7, 8, 3, 9, 4]],
+        [[0, 1, 2, 3, 4, 5, 6, 11], [2, 7, 8, 9, 3], [4, 10, 5]],
     ),
     "example": Diagram(
         "An Example maps names to Features, and each Feature holds one kind of list",
@@ -157,6 +158,28 @@ DIAGRAMS = {
             ("a program without\nyour Python code", STEP, 2, 2),
         ],
         [[0, 1, 4], [0, 2, 5], [0, 3, 6]],
+    ),
+    "mirrored": Diagram(
+        "Each replica works on a slice of the batch, and all take the same step",
+        [
+            ("global batch\n64 examples", DATA, 0, 0.5),
+            ("replica 0\ngradient of 32", MODEL, 1, 0),
+            ("replica 1\ngradient of 32", MODEL, 1, 1),
+            ("all-reduce\nadd the gradients", STEP, 2, 0.5),
+            ("replica 0\ntakes the step", MODEL, 3, 0),
+            ("replica 1\ntakes the step", MODEL, 3, 1),
+        ],
+        [[0, 1, 3, 4], [0, 2, 3, 5]],
+    ),
+    "data_service": Diagram(
+        "The tf.data service runs the pipeline on other machines than the model's",
+        [
+            ("dispatcher\ndeals out the work", DATA, 0, 0.5),
+            ("data worker\nread, decode, batch", STEP, 1, 0),
+            ("data worker\nread, decode, batch", STEP, 1, 1),
+            ("trainer\nonly trains", MODEL, 2, 0.5),
+        ],
+        [[0, 1, 3], [0, 2, 3]],
     ),
 }
 

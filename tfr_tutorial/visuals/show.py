@@ -8,6 +8,7 @@ from tfr_tutorial.visuals.widgets.draw_digit import draw_digit
 from tfr_tutorial.visuals.widgets.live_queue import live_queue
 from tfr_tutorial.visuals.widgets.mistake_browser import mistake_browser
 from tfr_tutorial.visuals.widgets.pipeline_builder import pipeline_builder
+from tfr_tutorial.visuals.widgets.prefetch_timeline import prefetch_timeline
 from tfr_tutorial.visuals.widgets.record_anatomy import record_anatomy
 from tfr_tutorial.visuals.widgets.record_browser import record_browser
 from tfr_tutorial.visuals.widgets.shuffle_explorer import shuffle_explorer
@@ -25,6 +26,7 @@ __all__ = [
     "mistake_browser",
     "order",
     "pipeline_builder",
+    "prefetch_timeline",
     "record_anatomy",
     "record_browser",
     "record_bytes",
