@@ -2,10 +2,13 @@
 SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && exit; done; echo python3)
+# For the newest versions that pyproject.toml allows: make setup CONSTRAINTS=/dev/null
+CONSTRAINTS ?= constraints.txt
 BIN := .venv/bin
 READY := .venv/installed
+QUICK := tests/data tests/records tests/visuals tests/pipelines/test_loader.py
 
-.PHONY: lab test test-extra lint notebooks setup bench bench-train bench-memory
+.PHONY: lab test test-quick test-extra test-gpu lint notebooks site setup bench bench-train bench-memory
 
 lab: $(READY)
 	$(BIN)/python -m tfr_tutorial lab
@@ -13,11 +16,14 @@ lab: $(READY)
 test: $(READY)
 	$(BIN)/python -m pytest
 
+test-quick: $(READY)
+	$(BIN)/python -m pytest $(QUICK)
+
 test-extra: $(READY)
 	$(BIN)/python -m pytest -m extra tests
 
 test-gpu: $(READY)
-	$(BIN)/python -m pytest -m gpu tests/training
+	$(BIN)/python -m pytest -m gpu --numprocesses=0 tests/training
 
 lint: $(READY)
 	$(BIN)/python -m ruff check .
@@ -27,6 +33,9 @@ lint: $(READY)
 # Re-execute in place: all lessons, or some, as in `make notebooks ONLY="03 04"`.
 notebooks: $(READY)
 	$(BIN)/python tools/run_notebooks.py $(ONLY)
+
+site: $(READY)
+	$(BIN)/python tools/build_site.py
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed
@@ -42,5 +51,5 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(if $(shell "$(PYTHON)" -c '$(SUPPORTED)' 2>/dev/null && echo yes),,$(error TensorFlow needs Python 3.11, 3.12 or 3.13, but $(PYTHON) is $(or $(shell "$(PYTHON)" --version 2>&1 | grep '^Python'),not installed); install one and run make with PYTHON=python3.12, or use environment.yml))
 	$(BIN)/python -m pip --version >/dev/null 2>&1 || "$(PYTHON)" -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --constraint $(CONSTRAINTS) --editable ".[dev]"
 	touch $@

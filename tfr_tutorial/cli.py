@@ -59,14 +59,15 @@ def lab(
             "tfr-lessons/ elsewhere.",
         ),
     ] = None,
-    copy_only: Annotated[
-        bool, typer.Option("--copy-only", help="Copy the lessons, but do not start JupyterLab.")
+    copy_only: Annotated[bool, _flag("--copy-only", "Copy, but do not start JupyterLab.")] = False,
+    solutions: Annotated[
+        bool, _flag("--solutions", "Fill the exercises in. Default folder: tfr-solutions/.")
     ] = False,
 ) -> None:
     """Open the course in JupyterLab. Your edited lessons are never replaced."""
     from tfr_tutorial.course.lab import open_lessons, prepare_lessons
 
-    folder, copied = prepare_lessons(folder)
+    folder, copied = prepare_lessons(folder, solutions=solutions)
     _say(f"The lessons are in {folder}" + (f" ({copied} copied)." if copied else "."))
     if not copy_only:
         open_lessons(folder, context.obj or [])
@@ -167,7 +168,7 @@ def predict(
 @app.command()
 def inspect(
     paths: Annotated[list[str], typer.Argument(help="Files, globs or folders.")],
-    quick: Annotated[bool, typer.Option("--quick", help="Check and count only.")] = False,
+    quick: Annotated[bool, _flag("--quick", "Check and count only.")] = False,
     max_record_bytes: Limit = GIB,
     as_json: Json = False,
 ) -> None:

@@ -53,3 +53,24 @@ def test_the_doctor_reports_every_problem_with_a_remedy(tmp_path, monkeypatch, c
     assert status == 1 and "5 problem(s)" in out
     for remedy in ('pip install "numpy<1"', "new environment", "is missing", "Set TFR_WORKDIR"):
         assert remedy in out
+
+
+def test_a_folder_that_cannot_be_written_sends_the_copy_home(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(root)
+    monkeypatch.setattr(lab.os, "access", lambda path, mode: False)
+    monkeypatch.setattr(lab.Path, "home", lambda: tmp_path)
+    assert lab.prepare_lessons(None)[0] == tmp_path / "tfr-lessons"
+
+
+def test_solutions_get_a_folder_of_their_own(root, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    command("lab", "--copy-only")
+    status, _, error = command("lab", "tfr-lessons", "--solutions", "--copy-only")
+    assert status == 2 and "without the solutions" in error
+    assert "tfr-solutions (14 copied)" in command("lab", "--solutions", "--copy-only")[1]
+    assert command("lab", "--solutions", "--copy-only")[:2] == (
+        0,
+        "The lessons are in tfr-solutions.\n",
+    )
+    first = (tmp_path / "tfr-solutions" / lab.FIRST_LESSON).read_text(encoding="utf-8")
+    assert "Not attempted" not in first and "    ...\\n" not in first

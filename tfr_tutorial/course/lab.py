@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from tfr_tutorial.course.solutions import filled_in, is_filled_in
 from tfr_tutorial.errors import DamagedDataError
 from tfr_tutorial.runtime import checkout_around
 
 FIRST_LESSON = "00_start_here.ipynb"
-DEFAULT_COPY = Path("tfr-lessons")
+DEFAULT_COPY, DEFAULT_SOLUTIONS = Path("tfr-lessons"), Path("tfr-solutions")
 
 # Each is left out when the user passes the same option, since Jupyter refuses one given twice.
 JUPYTER_DEFAULTS = {
@@ -32,25 +33,35 @@ def original_lessons() -> Path:
     raise DamagedDataError(f"{here / 'lessons'} holds no lessons. Reinstall tfr-tutorial.")
 
 
-def prepare_lessons(folder: Path | None) -> tuple[Path, int]:
+def prepare_lessons(folder: Path | None, *, solutions: bool = False) -> tuple[Path, int]:
     """The folder to open, and how many lessons were copied there. No file is ever replaced."""
-    if folder is None:
-        if checkout := checkout_around(Path.cwd()):
-            return checkout / "notebooks", 0
-        folder = Path() if Path(FIRST_LESSON).is_file() else DEFAULT_COPY
+    folder = folder or _default_folder(solutions)
     if folder.exists() and not folder.is_dir():
         raise FileExistsError(f"{folder} is a file. Give a folder for the lessons.")
+    if solutions and (folder / FIRST_LESSON).exists() and not is_filled_in(folder / FIRST_LESSON):
+        raise FileExistsError(
+            f"{folder} holds lessons without the solutions, and they are never replaced. "
+            "Give another folder."
+        )
     folder.mkdir(parents=True, exist_ok=True)
-    missing = [
-        p for p in original_lessons().glob("*.ipynb") if not os.path.lexists(folder / p.name)
-    ]
+    lessons = sorted(original_lessons().glob("*.ipynb"))
+    missing = [lesson for lesson in lessons if not os.path.lexists(folder / lesson.name)]
     for lesson in missing:
-        draft = (
-            folder / f".{lesson.name}.unfinished"
-        )  # A half-copied lesson would be kept for ever.
-        draft.write_bytes(lesson.read_bytes())
-        draft.rename(folder / lesson.name)
+        # Copied under another name, since half a lesson would otherwise be kept for ever.
+        draft = folder / f".{lesson.name}.{os.getpid()}.unfinished"
+        draft.write_bytes(filled_in(lesson) if solutions else lesson.read_bytes())
+        draft.replace(folder / lesson.name)
     return folder, len(missing)
+
+
+def _default_folder(solutions: bool) -> Path:
+    checkout = checkout_around(Path.cwd())
+    if checkout and not solutions and os.access(checkout / "notebooks", os.W_OK):
+        return checkout / "notebooks"
+    base = Path() if os.access(".", os.W_OK) else Path.home()
+    if (base / FIRST_LESSON).is_file() and is_filled_in(base / FIRST_LESSON) == solutions:
+        return base
+    return base / (DEFAULT_SOLUTIONS if solutions else DEFAULT_COPY)
 
 
 def jupyter_command(extra: list[str]) -> list[str]:

@@ -1,0 +1,51 @@
+"""The site that `make site` builds, read from disk, as on a laptop with no network."""
+
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.extra
+
+
+@pytest.fixture(scope="module")
+def site(browser, root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    code = "import sys, build_site as b; sys.exit(b.build(b.Path(sys.argv[1])))"
+    subprocess.run([sys.executable, "-B", "-c", code, folder], cwd=root / "tools", check=True)
+    return folder / "html"
+
+
+@pytest.fixture
+def phone(browser):
+    context = browser.new_context(viewport={"width": 375, "height": 740}, offline=True)
+    requested = []
+    context.on("request", lambda request: requested.append(request.url))
+    yield context.new_page()
+    context.close()
+    assert [url for url in requested if not url.startswith(("file:", "data:"))] == []
+
+
+def test_every_page_fits_a_phone_and_shows_its_pictures(site, phone):
+    pages = [site / "index.html", *site.glob("notebooks/*.html"), *site.glob("docs/*.html")]
+    assert len(pages) > 20
+    for path in pages:
+        phone.goto(path.as_uri())
+        assert phone.evaluate("document.documentElement.scrollWidth") <= 375, path.name
+        assert phone.evaluate("[...document.images].every(i => i.naturalWidth && i.alt)"), path.name
+        assert "Speaker notes" not in phone.inner_text("article") or path.parent.name == "docs"
+
+
+def test_a_solution_is_folded_until_asked_for(site, phone):
+    phone.goto((site / "notebooks" / "00_start_here.html").as_uri())
+    solution = phone.locator("details", has_text="Solution")
+    expect(solution.locator("pre")).to_be_hidden()
+    solution.locator("summary").click()
+    expect(solution.locator("pre")).to_be_visible()
+    expect(solution.locator("pre")).to_contain_text("def scale_pixels")
+
+
+def test_search_finds_a_lesson(site, phone):
+    phone.goto((site / "search.html").as_uri() + "?q=min_after_dequeue")
+    expect(phone.locator("#search-results")).to_contain_text("05 · shuffle_batch")

@@ -1,0 +1,67 @@
+"""The lessons as people change them: solved, with cells run again, and with switches on."""
+
+import os
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell
+
+from tfr_tutorial.course import lab
+from tfr_tutorial.exercises import catalogue
+
+pytestmark = pytest.mark.extra
+
+QUEUE_LESSONS = ("03", "04", "05", "06", "10", "11")
+THREADS = "{t for t in __import__('threading').enumerate() if 'Dummy' not in t.name}"
+
+
+@pytest.fixture(scope="module")
+def solutions(tmp_path_factory):
+    return lab.prepare_lessons(tmp_path_factory.mktemp("solutions"), solutions=True)[0]
+
+
+def read(folder, lesson):
+    (path,) = folder.glob(f"{lesson}_*.ipynb")
+    notebook = nbformat.read(path, 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    return notebook
+
+
+def run(notebook, folder, prefix=()):
+    """The text that each cell gives."""
+    path = folder / "lesson.ipynb"
+    nbformat.write(notebook, path)
+    command = [*prefix, sys.executable, "-m", "jupyter", "execute", "--inplace", "--timeout=300"]
+    environment = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1"}
+    done = subprocess.run([*command, path], capture_output=True, text=True, env=environment)
+    assert done.returncode == 0, done.stderr[-3000:]
+    outputs = [cell.outputs for cell in nbformat.read(path, 4).cells]
+    assert [o for cell in outputs for o in cell if o.get("name") == "stderr"] == []
+    return ["".join(o.get("text") or o.data["text/plain"] for o in cell) for cell in outputs]
+
+
+@pytest.mark.parametrize("lesson", catalogue.lessons())
+def test_the_instructors_copy_is_right_throughout(solutions, tmp_path, lesson):
+    """In the queue lessons every cell is also run twice, and may leave no thread behind."""
+    notebook, times = read(solutions, lesson), 2 if lesson in QUEUE_LESSONS else 1
+    if times == 2:
+        steps = [f"_before = {THREADS}"]
+        for cell in notebook.cells:
+            steps += [cell.source, cell.source, f"assert {THREADS} == _before"]
+        notebook.cells = [new_code_cell(step) for step in steps]
+    texts = run(notebook, tmp_path)
+    verdicts = [text for cell, text in zip(notebook.cells, texts) if "tt.exercise(" in cell.source]
+    assert len(verdicts) == times * len(catalogue.tasks(lesson))
+    assert all(verdict.startswith("Right\n") for verdict in verdicts), verdicts
+
+
+def test_lesson_13_with_its_servers_on(root, tmp_path, isolated):
+    notebook = read(root / "notebooks", "13")
+    (switch,) = (cell for cell in notebook.cells if cell.source == "START_SERVERS = False")
+    switch.source = "START_SERVERS = True"
+    printed = "".join(run(notebook, tmp_path, isolated))
+    assert printed.count("read 6400 records") == 2
+    assert "distributed_epoch  [0, 1, 2, 3, 4, 5]" in printed
+    assert "parallel_epochs    [0, 0, 1, 1," in printed

@@ -1,0 +1,67 @@
+import ast
+import contextlib
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+import typer
+
+import tfr_tutorial as tt
+from tfr_tutorial import cli
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def snippets(text):
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+PREAMBLE, *SECTIONS = page("cheat_sheet").split("\n## ")
+
+
+@pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])
+def test_each_pair_in_the_cheat_sheet_gives_the_same_records(section, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tt.write_records("data", {"label": np.arange(100)}, shards=3)
+    (old, new), names, from_queues = snippets(section), {}, []
+    exec(*snippets(PREAMBLE), names)
+    with tf.Graph().as_default() as graph:
+        exec(old, names)
+    with (
+        contextlib.suppress(tf.errors.OutOfRangeError),
+        tt.queue_session(graph, timeout=60) as sess,
+    ):
+        while True:
+            from_queues.append(sess.run(names["batch"]).tolist())
+    exec(new, names)
+    from_dataset = [batch.tolist() for batch in names["dataset"].as_numpy_iterator()]
+    if "shuffle_batch" in old:
+        assert list(map(len, from_dataset)) == list(map(len, from_queues))
+        assert (
+            sorted(sum(from_dataset, [])) == sorted(sum(from_queues, [])) != sum(from_dataset, [])
+        )
+    else:
+        assert from_dataset == from_queues != []
+
+
+def test_the_messages_in_the_error_index_are_real():
+    trees = [ast.parse(path.read_bytes()) for path in ROOT.glob("tfr_tutorial/**/*.py")]
+    nodes = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    strings = "\n".join(str(node.value) for node in nodes)
+    ours = page("errors").partition("## From tfr-tutorial")[2].partition("\n## ")[0]
+    messages = re.findall(r"^\| `(.*?)` \|", ours, re.MULTILINE)
+    assert messages and [message for message in messages if message not in strings] == []
+
+
+def test_every_option_and_public_name_is_in_the_manual():
+    for name, command in typer.main.get_command(cli.app).commands.items():
+        section = page("commands").partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+        options = [word for one in command.params for word in one.opts if word.startswith("--")]
+        assert section and [option for option in options if option not in section] == []
+    assert [name for name in tt.__all__ if f"| `{name}" not in page("python")] == []

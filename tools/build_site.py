@@ -1,0 +1,84 @@
+"""`make site`: the README, the manual and the lessons as they are stored, as a static site.
+
+The pages are gathered in one folder with the checkout's own layout, so their links need no change.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+from sphinx.cmd.build import build_main
+
+import tfr_tutorial as tt
+from tfr_tutorial.course.solutions import CHECK
+
+ROOT = Path(__file__).parents[1]
+BUILD = ROOT / "docs" / "_build"
+COPIED = ("docs/*.md", "docs/*.png", "LICENSE", "tfr_tutorial/data/mnist_files/CREDIT.md")
+WIDGET = (
+    "```{note}\nIn JupyterLab there is a live widget here. "
+    "The figure beside this section's text makes the same point.\n```"
+)
+
+
+def for_readers(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """Without speaker notes and dead widgets, and with each exercise's help folded under it."""
+    for cell in cells:
+        tags = cell.metadata.get("tags", [])
+        if "widget" in tags:
+            yield new_markdown_cell(WIDGET)
+        elif "exercise" in tags:
+            cell.outputs = []
+            yield cell
+            yield new_markdown_cell(folded_help(CHECK.search(cell.source)["name"]))
+        elif cell.metadata.slideshow.slide_type != "notes":
+            yield cell
+
+
+def folded_help(name: str) -> str:
+    exercise = tt.exercise(name)
+    parts = {f"Hint {number}": exercise.hint().parts[""] for number in (1, 2)}
+    parts["Solution"] = "```python\n{Code}\n```\n\n{Why}".format(**exercise.solution().parts)
+    fold = "<details><summary>{}</summary>\n\n{}\n\n</details>\n"
+    return "\n".join(fold.format(*part) for part in parts.items())
+
+
+def contents(caption: str, pattern: str) -> str:
+    return f"\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{pattern}\n```\n"
+
+
+def gather(source: Path) -> None:
+    (source / "notebooks").mkdir(parents=True)
+    for path in (path for pattern in COPIED for path in ROOT.glob(pattern)):
+        (source / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, source / path.relative_to(ROOT))
+    for path in ROOT.glob("notebooks/*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        notebook.cells = list(for_readers(notebook.cells))
+        nbformat.write(notebook, source / "notebooks" / path.name)
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    manual = readme.partition("## Manual")[2]
+    pages = sorted(ROOT.glob("docs/*.md"), key=lambda page: manual.index(f"(docs/{page.name})"))
+    readme += contents("Lessons", "notebooks/*")
+    readme += contents("Manual", "\n".join(f"docs/{page.stem}" for page in pages))
+    readme += contents("Data", "tfr_tutorial/data/mnist_files/CREDIT")
+    (source / "index.md").write_text(readme, encoding="utf-8")
+
+
+def build(folder: Path) -> int:
+    tt.setup()
+    shutil.rmtree(folder, ignore_errors=True)
+    gather(folder / "source")
+    options = ["--quiet", "--fail-on-warning", "--conf-dir", ROOT / "docs"]
+    options += ["--doctree-dir", folder / "doctrees", folder / "source", folder / "html"]
+    return build_main(list(map(str, options)))
+
+
+if __name__ == "__main__":
+    status = build(BUILD)
+    print("The site has faults; see above." if status else f"Open {BUILD / 'html' / 'index.html'}")
+    sys.exit(status)
