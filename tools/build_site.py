@@ -19,10 +19,7 @@ from tfr_tutorial.course.solutions import CHECK
 ROOT = Path(__file__).parents[1]
 BUILD = ROOT / "docs" / "_build"
 COPIED = ("docs/*.md", "docs/*.png", "LICENSE", "tfr_tutorial/data/mnist_files/CREDIT.md")
-WIDGET = (
-    "```{note}\nIn JupyterLab there is a live widget here. "
-    "The figure beside this section's text makes the same point.\n```"
-)
+WIDGET = "```{note}\nIn JupyterLab, a live widget is here. The nearest figure makes its point.\n```"
 
 
 def for_readers(cells: list[NotebookNode]) -> Iterator[NotebookNode]:

@@ -71,6 +71,12 @@ class Lab:
             "?.status === 'idle'"
         )
 
+    def present(self, lesson):
+        (path,) = self.folder.glob(f"{lesson}_*.ipynb")
+        self.page.set_viewport_size({"width": 1280, "height": 720})
+        self.page.goto(f"{self.origin}/rise/{path.name}?{urlsplit(self.address).query}")
+        self.page.wait_for_selector(".reveal.ready section.present .jp-Cell")
+
     def select(self, tag):
         index = next(i for i, c in enumerate(self.cells) if tag in c.metadata.get("tags", []))
         self.page.evaluate(

@@ -298,6 +298,10 @@ WRONG = {
         (lambda ds, n, e: ds.shuffle(1000).cache().batch(n).repeat(e), "same order twice"),
     ],
     "06.number_rows": [
+        (
+            lambda lines, n: lines.map(split).padded_batch(n, padding_values=-1.5),
+            "dtype of the rows",
+        ),
         (lambda lines, n: lines.map(split).batch(n), "Use `padded_batch`"),
         (lambda lines, n: lines.map(split).padded_batch(n), "pads with 0"),
     ],
@@ -315,6 +319,7 @@ WRONG = {
         (lambda x: x / tf.reduce_max(x), "whole batch"),
         (lambda x: x / tf.reduce_max(x, axis=[1, 2, 3]), "keep their axes"),
         (lambda x: x / tf.reduce_max(x, axis=[1, 2]), "keepdims"),
+        (lambda x: x / np.max(x, axis=(1, 2, 3), keepdims=True), "no NumPy"),
     ],
     "07.epoch_seconds": [
         (lambda a, b, n, p: n * (max(a, b) if p else a + b), "first load"),
@@ -403,6 +408,7 @@ WRONG = {
         (lambda x, size, n: tf.reduce_mean(x), "own mean"),
         (lambda x, size, n: tf.reduce_mean(x) / n, "mean of means"),
         (lambda x, size, n: x / size, "one number"),
+        (lambda x, size, n: np.sum(x) / size, "has a gradient"),
     ],
     "13.rest_of_epoch": [
         (lambda *a: rest(*a, name="iterator"), "`position`"),

@@ -85,6 +85,18 @@ def test_a_lesson_keeps_the_rules(path):
     assert f'tt.setup()\ntt.work_in("{path.stem}")' in setup
 
 
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_is_a_slide_show_with_folded_notes(path):
+    cells = nbformat.read(path, as_version=4).cells
+    kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in cells]
+    assert kinds[0] == "slide" and set(kinds) <= {"slide", "subslide", "fragment", "-", "notes"}
+    notes = [cell for cell, kind in zip(cells, kinds) if kind == "notes"]
+    assert len(notes) >= 3
+    for cell in notes:
+        assert cell.source.startswith("Speaker notes: ") and cell.metadata.jupyter.source_hidden
+        assert "\n" not in cell.source  # The speaker's view shows a folded cell's first line only.
+
+
 def test_each_lesson_leads_to_the_next_and_all_are_on_the_map():
     closing = [nbformat.read(path, as_version=4).cells[-1].source for path in LESSONS]
     readme, start = (

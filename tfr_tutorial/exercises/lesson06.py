@@ -147,7 +147,8 @@ TASKS = [
         ),
         reasoning="Padding batch by batch wastes less than padding everything to the longest row.",
         errors={
-            "different shapes|Cannot add tensor": "Rows of unequal length need `padded_batch`."
+            "different shapes|Cannot add tensor": "Rows of unequal length need `padded_batch`.",
+            "padding.value": "The pad must have the dtype of the rows.",
         },
     ),
     Task(

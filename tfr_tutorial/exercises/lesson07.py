@@ -64,6 +64,7 @@ def check_brighten(trial: Trial) -> None:
             why = "The maxima must keep their axes, so that each lines up with its own image."
             raise Wrong(f"the shape {images.shape}", f"{got.shape}", why)
         if same(got, expected):
+            _require_tracing(trial, images)
             continue
         if same(got, images / images.max()):
             why = "That is the maximum of the whole batch, so each image depends on its neighbours."
@@ -73,6 +74,19 @@ def check_brighten(trial: Trial) -> None:
         pictures = [*expected, *np.nan_to_num(got).clip(0, 1)]
         draw = partial(digits, pictures, captions, title="Each should reach full brightness")
         raise Wrong("each image divided by its own maximum", "other pixels", why, draw)
+
+
+def _require_tracing(trial: Trial, images: np.ndarray) -> None:
+    batches = tf.data.Dataset.from_tensor_slices(images).batch(2)
+    try:
+        batches.map(tf.autograph.experimental.do_not_convert(lambda batch: trial.run(batch)))
+    except Exception as error:
+        raise Wrong(
+            "a function that works inside `map`",
+            f"one that gives the right pixels, but raises `{type(error).__name__}` there",
+            "`map` traces it, before the batch has values or a size. "
+            "Use TensorFlow's ops, with no NumPy and no Python loop.",
+        ) from None
 
 
 def epoch_seconds(load: float, train: float, batches: int, prefetch: bool) -> float:

@@ -55,6 +55,7 @@ def check_replica_loss(trial: Trial) -> None:
         got = [trial.array(tf.constant(one), size, len(slices)) for one in arrays]
         expected = [float(one.sum() / size) for one in arrays]
         if all(map(same, got, expected)):
+            _require_gradient(trial, tf.constant(arrays[0]), size, len(slices))
             continue
         if any(one.shape for one in got):
             why = "Return one number: add this replica's losses up."
@@ -66,6 +67,15 @@ def check_replica_loss(trial: Trial) -> None:
             why = "The replicas' results must add up to the mean over the whole batch."
         case = f"{brief(expected)} for the slices {brief(slices)}"
         raise Wrong(case, brief([one.round(4).tolist() for one in got]), why)
+
+
+def _require_gradient(trial: Trial, losses: tf.Tensor, size: int, replicas: int) -> None:
+    with tf.GradientTape() as tape:
+        tape.watch(losses)
+        loss = tf.convert_to_tensor(trial.run(losses, size, replicas))
+    if tape.gradient(loss, losses) is None:
+        why = "The value is right, but a tape sees only TensorFlow's ops. Use `tf.reduce_sum`."
+        raise Wrong("a loss that has a gradient", "one that has none", why)
 
 
 def rest_of_epoch(dataset: tf.data.Dataset, path: str) -> list:
