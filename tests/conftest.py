@@ -19,6 +19,11 @@ sys.stdin.read()
 """
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Both test processes must name a test alike, and an archive's bytes hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def own_work_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TFR_WORKDIR", str(tmp_path / "tfr_work"))

@@ -56,11 +56,6 @@ def _native_stderr_hidden() -> Iterator[None]:
         os.close(original)
 
 
-def device_name() -> str:
-    """Where TensorFlow puts a model in this process: "GPU" if it sees one, else "CPU"."""
-    return "GPU" if import_tensorflow().config.list_logical_devices("GPU") else "CPU"
-
-
 def checkout_around(folder: Path) -> Path | None:
     """The root of the project's checkout that holds `folder`, if there is one."""
     for root in (folder, *folder.parents):
