@@ -27,7 +27,8 @@ _threading.excepthook = lambda failure: _thread_errors.append(repr(failure.exc_v
 """
 CHECK_THREADS = """
 _left = set(_threading.enumerate()) - _threads_before
-_left = [t.name for t in _left if not isinstance(t, _threading._DummyThread)]
+# Not ours: a stand-in for a native thread, and the one that the kernel sends a large figure with.
+_left = [t for t in _left if type(t).__name__ not in ("_DummyThread", "GarbageCollectorThread")]
 assert not _left, f"threads left running: {_left}"
 assert not _thread_errors, f"threads died of: {_thread_errors}"
 """

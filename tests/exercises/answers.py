@@ -302,7 +302,7 @@ WRONG = {
             lambda lines, n: lines.map(split).padded_batch(n, padding_values=-1.5),
             "dtype of the rows",
         ),
-        (lambda lines, n: lines.map(split).batch(n), "Use `padded_batch`"),
+        (lambda lines, n: lines.map(split).batch(n), "need `padded_batch`"),
         (lambda lines, n: lines.map(split).padded_batch(n), "pads with 0"),
     ],
     "06.ported": [

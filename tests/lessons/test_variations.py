@@ -14,7 +14,8 @@ from tfr_tutorial.exercises import catalogue
 pytestmark = pytest.mark.extra
 
 QUEUE_LESSONS = ("03", "04", "05", "06", "10", "11")
-THREADS = "{t for t in __import__('threading').enumerate() if 'Dummy' not in t.name}"
+THREADS = """{t for t in __import__("threading").enumerate()
+    if type(t).__name__ not in ("_DummyThread", "GarbageCollectorThread")}"""
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,8 @@ from tfr_tutorial.visuals.picture import Picture
 GRACE_SECONDS = 2.0
 BLOCKED_SECONDS = 3.0
 MOST_ELEMENTS = 5_000
+# A stand-in for a native thread, and the one that the kernel starts when much is printed at once.
+NOT_THE_LEARNERS = ("_DummyThread", "GarbageCollectorThread")
 
 
 class Wrong(Exception):
@@ -139,7 +141,7 @@ def _end_threads(before: set[threading.Thread]) -> int:
 
     def ours() -> list[threading.Thread]:
         new = set(threading.enumerate()) - before
-        return [thread for thread in new if not isinstance(thread, threading._DummyThread)]
+        return [thread for thread in new if type(thread).__name__ not in NOT_THE_LEARNERS]
 
     if not _wait(ours(), GRACE_SECONDS):
         for thread in ours():
