@@ -55,7 +55,8 @@ def run(name: str, seed: int) -> dict[str, float]:
             str(seed),
         ]
         result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    print(f"seed {seed}, {name}: {result['train_seconds']:.0f} s", file=sys.stderr)
+    outcome = f"{result['test_accuracy']:.2%} in {result['train_seconds']:.0f} s"
+    print(f"seed {seed}, {name}: {outcome}", file=sys.stderr)
     return result
 
 

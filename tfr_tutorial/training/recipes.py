@@ -34,7 +34,7 @@ QUICK = {
 }
 FULL = {
     "mlp": Recipe(models.wide_mlp, epochs=24, peak_rate=3e-3, shift=1),
-    "cnn": Recipe(models.deep_cnn, epochs=12, peak_rate=6e-3, shift=2),
+    "cnn": Recipe(models.deep_cnn, epochs=11, peak_rate=6e-3, shift=2),
 }
 
 
