@@ -31,6 +31,14 @@ def test_a_shuffled_epoch_is_whole_new_each_time_and_repeatable(folder):
     assert [epoch(second), epoch(second)] == passes
 
 
+@pytest.mark.parametrize("batch_size", [1, 7, np.uint8(125), 999, 1001])
+def test_only_the_last_batch_is_short_however_the_blocks_fall(folder, batch_size):
+    dataset = tt.load_dataset(folder, batch_size=batch_size)
+    expected = np.split(np.arange(1000), range(int(batch_size), 1000, int(batch_size)))
+    assert [batch["x"].numpy().tolist() for batch in dataset] == [b.tolist() for b in expected]
+    assert len(dataset) == len(expected)
+
+
 @pytest.mark.parametrize("kept", [0, 5, -31, -1])
 def test_a_shortened_shard_is_an_error_at_load(folder, kept):
     shard(folder).write_bytes(shard(folder).read_bytes()[:kept])

@@ -15,7 +15,8 @@ from tfr_tutorial.records.manifest import FILE_NAME, Feature, check_shards, read
 SHUFFLE_BUFFER = 10_000
 PHOTO_BUFFER_BYTES = 1 << 30
 OPEN_SHARDS, READ_BUFFER_BYTES = 16, 1 << 20
-PARSERS, BATCHES_AHEAD = 2, 8
+PARSERS, BLOCKS_AHEAD = 2, 2
+BLOCK_BATCHES, BLOCK_BYTES = 8, 1 << 20
 
 
 def load_dataset(
@@ -33,12 +34,12 @@ def load_dataset(
     square of that side, padded with zeros. Images that `convert` stored come back decoded.
     """
     source = Path(folder).expanduser()
-    _require_count("batch_size", batch_size)
+    batch_size = _count("batch_size", batch_size)
     manifest = read_manifest(source)
     check_shards(source, manifest)
     image = manifest.features.get("image")
     if image_size is not None:
-        _require_count("image_size", image_size)
+        image_size = _count("image_size", image_size)
         _require_image(source, image)
     elif image and None in image.shape:
         raise InputError(
@@ -58,7 +59,7 @@ def load_dataset(
         stored = tf.io.parse_example(records, spec)
         batch = {name: _restore(stored[name], manifest.features[name]) for name in spec}
         if image_size is not None and not is_encoded:
-            batch["image"] = _fit_square(batch["image"], int(image_size))
+            batch["image"] = _fit_square(batch["image"], image_size)
         return batch
 
     @tf.autograph.experimental.do_not_convert
@@ -67,7 +68,7 @@ def load_dataset(
         pixels = tf.io.decode_image(example["image"], shape[2], expand_animations=False)
         pixels = tf.ensure_shape(pixels, shape)
         if image_size is not None:
-            pixels = _fit_square(pixels[tf.newaxis], int(image_size))[0]
+            pixels = _fit_square(pixels[tf.newaxis], image_size)[0]
         return {**example, "image": pixels}
 
     paths = [str((source / shard.file).absolute()) for shard in manifest.shards]
@@ -82,29 +83,31 @@ def load_dataset(
         records = read(paths)
     # Gives the epoch its length, and fails if a shard shrinks after check_shards has seen it.
     records = records.apply(tf.data.experimental.assert_cardinality(manifest.records))
+    record_bytes = max(1, sum(shard.size for shard in manifest.shards) // manifest.records)
     if shuffle:
         # Photos are large, and convert has shuffled them on disk already.
-        affordable = 1 + PHOTO_BUFFER_BYTES * manifest.records // sum(
-            s.size for s in manifest.shards
-        )
-        records = records.shuffle(
-            min(SHUFFLE_BUFFER, affordable) if is_encoded else SHUFFLE_BUFFER, seed
-        )
+        affordable = 1 + PHOTO_BUFFER_BYTES // record_bytes if is_encoded else SHUFFLE_BUFFER
+        records = records.shuffle(min(SHUFFLE_BUFFER, affordable), seed)
     # Batch first: one call that parses 128 records is several times faster than 128 calls.
-    batches = records.batch(batch_size).map(parse, num_parallel_calls=PARSERS)
+    # Small records go further, in blocks of several batches that are cut up after parsing.
+    fitting = 1 if image_size else BLOCK_BYTES // (record_bytes * batch_size)
+    per_block = min(max(1, fitting), BLOCK_BATCHES)
+    blocks = records.batch(per_block * batch_size).map(parse, num_parallel_calls=PARSERS)
+    same_length = tf.data.experimental.assert_cardinality(-(-manifest.records // batch_size))
     if is_encoded:  # Only decoding has to be done one image at a time.
-        images = batches.unbatch().map(decode, num_parallel_calls=tf.data.AUTOTUNE)
-        same_length = tf.data.experimental.assert_cardinality(batches.cardinality())
+        images = blocks.unbatch().map(decode, num_parallel_calls=tf.data.AUTOTUNE)
         return images.batch(batch_size).apply(same_length).prefetch(tf.data.AUTOTUNE)
+    batches = blocks.rebatch(batch_size).apply(same_length) if per_block > 1 else blocks
     # With nothing slow to tune, the tuner costs more than it finds: it can double a short epoch.
     options = tf.data.Options()
     options.autotune.enabled = False
-    return batches.prefetch(BATCHES_AHEAD).with_options(options)
+    return batches.prefetch(BLOCKS_AHEAD * per_block).with_options(options)
 
 
-def _require_count(name: str, value: int) -> None:
+def _count(name: str, value: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
         raise InputError(f"{name} is {value!r}. Give a whole number of 1 or more.")
+    return int(value)
 
 
 def _require_image(source: Path, feature: Feature | None) -> None:
