@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -124,3 +125,13 @@ def test_workers_that_were_started_differently_say_so(start, few_digits):
 def test_a_missing_peer_is_an_error_not_a_hang(start, index):
     status, _, error = outcome(start(index, "--cluster-timeout", "3"))
     assert status == 2 and "did not form" in error and f"127.0.0.1:2000{1 - index}" in error
+
+
+@pytest.mark.extra
+def test_ctrl_c_ends_a_worker_that_is_waiting_for_its_peer(start):
+    worker = start(0, "--cluster-timeout", "3600")
+    assert any("waiting for the others" in line for line in worker.stderr)
+    with pytest.raises(subprocess.TimeoutExpired):
+        worker.wait(15)
+    worker.send_signal(signal.SIGINT)
+    assert outcome(worker)[:2] == (130, "")  # Its output ends only when its child has ended too.
