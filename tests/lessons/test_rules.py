@@ -145,7 +145,7 @@ def test_the_suite_fails_a_wrong_output_a_leaked_thread_and_a_crashed_one(root, 
     }
     for name, cell in cells.items():
         (tmp_path / f"{name}.ipynb").write_text(json.dumps(new_notebook(cells=[cell])))
-    arguments = [sys.executable, "-m", "pytest", "-qn0", *(f"{name}.ipynb" for name in cells)]
+    arguments = [sys.executable, "-m", "pytest", "-q", "-n0", *(f"{name}.ipynb" for name in cells)]
     out = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
     assert sorted(re.findall(r"^FAILED (\w+)\.ipynb::(\w+)", out, re.MULTILINE)) == [
         ("crash", "no"),

@@ -81,7 +81,7 @@ def test_a_file_name_is_printed_as_text(trained, pictures, command):
 
 def test_unusable_input_gets_one_sentence(trained, pictures, tmp_path, command):
     model, picture = trained[0], pictures[0]
-    keras.Sequential([keras.Input((2,))]).save(tmp_path / "foreign.keras")
+    keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)]).save(tmp_path / "foreign.keras")
     (tmp_path / "cut.keras").write_bytes(model.read_bytes()[:1000])
     (tmp_path / "gap.keras").write_bytes(model.read_bytes()[:99] + model.read_bytes()[100:])
     (tmp_path / "cut.jpg").write_bytes(picture.read_bytes()[:2000])
