@@ -259,6 +259,8 @@ def command(*arguments: str | int | os.PathLike[str]) -> None:
         try:
             main([str(argument) for argument in arguments])
         except SystemExit as end:
+            if end.code == 130:  # Kernel → Interrupt has to stop the cells after this one too.
+                raise KeyboardInterrupt from None
             if end.code:
                 print(f"(exit status {end.code})")
 

@@ -229,6 +229,15 @@ def test_the_tools_do_not_import_tensorflow(folder, tmp_path):
     assert "9 intact" in out and "Wrote 3" in out and out.endswith("False\n")
 
 
+def test_interrupting_a_command_stops_the_notebook_that_ran_it(folder, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tfr_tutorial.records.inspection.inspect_records", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tt.command("inspect", folder)
+
+
 def test_salvage_keeps_intact_records_byte_for_byte_and_changes_nothing_else(tmp_path, command):
     data = gzip.compress(frame(b"one") + b"junk" + frame(b"two") + frame(b"three")[:-2])
     source, target = tmp_path / "source", tmp_path / "new" / "target"
