@@ -65,7 +65,8 @@ def start(isolated, tmp_path):
     started = []
 
     def worker(index, *options, network="mlp", workers=2):
-        command = [*isolated, sys.executable, "-m", "tfr_tutorial", "train", network, "--cluster"]
+        command = [*isolated, "env", "--default-signal=INT"]  # A background job ignores Ctrl+C.
+        command += [sys.executable, "-m", "tfr_tutorial", "train", network, "--cluster"]
         command += ["--json", "--out", tmp_path / f"out-{index}", *options]
         environment = {**os.environ, "TF_CONFIG": json.dumps(config(index, workers))}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
