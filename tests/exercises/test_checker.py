@@ -1,3 +1,4 @@
+import contextlib
 import sys
 import threading
 
@@ -71,7 +72,18 @@ def spin(images):
         images = images + 0
 
 
-@pytest.mark.parametrize("answer", [spin, lambda images: list(tf.data.Dataset.range(1).repeat())])
+def spin_past_one_exception(images):
+    """As happens by chance when the exception arrives in a `__del__`, where Python drops it."""
+    with contextlib.suppress(SystemExit):
+        spin(images)
+    spin(images)
+
+
+def list_for_ever(images):
+    return list(tf.data.Dataset.range(1).repeat())
+
+
+@pytest.mark.parametrize("answer", [spin, spin_past_one_exception, list_for_ever])
 def test_an_endless_answer_is_stopped(exercise, impatient, no_thread_left, answer):
     verdict = exercise.check(answer)
     assert "still running" in verdict.parts["Got"] and "Restart" not in repr(verdict)

@@ -17,6 +17,7 @@ from tfr_tutorial.pipelines.session import queue_session
 from tfr_tutorial.visuals.picture import Picture
 
 GRACE_SECONDS = 2.0
+ROUNDS = 8
 BLOCKED_SECONDS = 3.0
 MOST_ELEMENTS = 5_000
 # A stand-in for a native thread, and the one that the kernel starts when much is printed at once.
@@ -143,13 +144,15 @@ def _end_threads(before: set[threading.Thread]) -> int:
         new = set(threading.enumerate()) - before
         return [thread for thread in new if type(thread).__name__ not in NOT_THE_LEARNERS]
 
-    if not _wait(ours(), GRACE_SECONDS):
+    _wait(ours(), GRACE_SECONDS)
+    # Python drops an exception that arrives during a `__del__`, so once is not always enough.
+    for _ in range(ROUNDS):
         for thread in ours():
             # Ends a Python loop, silently. It cannot reach a call that is blocked in native code.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
             )
-        _wait(ours(), GRACE_SECONDS)
+        _wait(ours(), GRACE_SECONDS / ROUNDS)
     return len(ours())
 
 
